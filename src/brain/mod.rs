@@ -1,0 +1,12 @@
+//! Puts things into words: from templates, or with a language model whose wording is checked.
+
+pub mod llm;
+mod lines;
+mod prompts;
+mod reply;
+mod wording;
+
+pub use lines::{Cited, Lines, MAX_WORDS, Value};
+pub use prompts::{Exchange, correction_prompt, reply_prompt};
+pub use reply::ReplyBudget;
+pub use wording::stated_fact;

@@ -1,0 +1,110 @@
+//! The recogniser's tokens, and which of them it may write.
+//!
+//! Parakeet knows 25 languages and cannot be told which one it is hearing. Keeping it to the letters of ours rules
+//! out other scripts, and still lets a table switch between the languages that we have.
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+
+use crate::language::{Language, PerLanguage};
+
+#[derive(Deserialize)]
+struct Hearing {
+    letters: String,
+}
+
+static HEARING: PerLanguage<Hearing> = PerLanguage::new("hearing.toml");
+
+pub struct Vocabulary {
+    /// By id. The last is the blank.
+    tokens: Vec<Token>,
+}
+
+struct Token {
+    text: String,
+    /// Without what the ear cannot tell: case and the space before it.
+    sound: String,
+    allowed: bool,
+}
+
+/// The token to write at one step.
+#[derive(Debug, PartialEq)]
+pub struct Choice {
+    pub id: usize,
+    pub probability: f32,
+    /// The model would rather have written letters that none of our languages has.
+    pub overruled: bool,
+}
+
+impl Vocabulary {
+    /// Reads a `tokens.txt`: a token and its id on each line.
+    pub fn parse(lines: &str) -> Result<Self> {
+        let is_ours = |letter: char| Language::all().any(|language| HEARING.get(language).letters.contains(letter));
+        let mut tokens = Vec::new();
+        for (id, line) in lines.lines().enumerate() {
+            let (text, number) = line.rsplit_once(' ').unwrap_or_default();
+            ensure!(number.parse() == Ok(id), "line {} of tokens.txt should end in {id}; install the model again", id + 1);
+            let text = text.replace('▁', " ");
+            let sound = text.trim().to_lowercase();
+            let allowed = !text.starts_with('<') && sound.chars().all(|c| c.is_ascii() || "€£".contains(c) || is_ours(c));
+            tokens.push(Token { text, sound, allowed });
+        }
+        ensure!(tokens.last().is_some_and(|last| last.text == "<blk>"), "tokens.txt is cut off; install the model again");
+        Ok(Self { tokens })
+    }
+
+    pub fn blank(&self) -> usize {
+        self.tokens.len() - 1
+    }
+
+    pub fn text(&self, id: usize) -> &str {
+        &self.tokens[id].text
+    }
+
+    /// The best allowed token, given a score for each and the blank; `None` if that is the blank.
+    pub fn choose(&self, scores: &[f32]) -> Option<Choice> {
+        let scored = || self.tokens.iter().zip(scores.iter().copied()).enumerate();
+        let allowed = scored().filter(|(id, (token, _))| token.allowed || *id == self.blank());
+        let (id, (chosen, score)) = allowed.max_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
+        if id == self.blank() {
+            return None;
+        }
+        let highest = scores.iter().copied().fold(score, f32::max);
+        let (mut alike, mut all) = (0.0, 0.0);
+        for (_, (token, score)) in scored() {
+            let weight = (score - highest).exp();
+            all += weight;
+            alike += if token.sound == chosen.sound { weight } else { 0.0 };
+        }
+        Some(Choice { id, probability: alike / all, overruled: highest > score })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn vocabulary() -> Vocabulary {
+        Vocabulary::parse("<unk> 0\n▁да 1\n▁da 2\n▁Da 3\n▁für 4\n<blk> 5\n").unwrap()
+    }
+
+    #[test]
+    fn another_script_gives_way_to_ours_at_a_low_probability() {
+        let choice = vocabulary().choose(&[8.0, 9.0, 7.0, 0.0, 0.0, 0.0]).unwrap();
+        assert!(choice.id == 2 && choice.overruled && choice.probability < 0.2, "{choice:?}");
+        assert_eq!(vocabulary().choose(&[0.0, 0.0, 0.0, 0.0, 9.0, 0.0]).unwrap().id, 4);
+        assert_eq!(vocabulary().choose(&[0.0, 0.0, 0.0, 0.0, 0.0, 9.0]), None);
+    }
+
+    #[test]
+    fn doubt_about_capitals_is_no_doubt_about_the_word() {
+        assert!(vocabulary().choose(&[0.0, 0.0, 9.0, 9.1, 0.0, 0.0]).unwrap().probability > 0.99);
+    }
+
+    #[test]
+    fn a_damaged_token_list_is_refused() {
+        for lines in ["", "a 0\nb 1\n", "a 0\n<blk> 2\n", "a\n"] {
+            assert!(Vocabulary::parse(lines).is_err(), "{lines:?}");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! One piece of work on the models, with a tally of what it costs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::Sense;
+use super::calibration::Judge;
+use crate::knowledge::{Hit, Query};
+use crate::language::Language;
+use crate::text_models::Relation;
+
+/// Per word on the reference machine (docs/architecture.md). Short texts count as `MIN_WORDS`.
+const EMBED_COST: Duration = Duration::from_micros(700);
+const RANK_COST: Duration = Duration::from_micros(800);
+const JUDGE_COST: Duration = Duration::from_micros(2800);
+const MIN_WORDS: usize = 10;
+const SEARCH_COST: Duration = Duration::from_millis(8);
+
+pub struct Inquiry<'a> {
+    pub(super) sense: &'a Sense,
+    pub(super) language: Language,
+    cost: Duration,
+}
+
+impl<'a> Inquiry<'a> {
+    pub(super) fn new(sense: &'a Sense, language: Language) -> Self {
+        Self { sense, language, cost: Duration::ZERO }
+    }
+
+    /// What the work so far takes on the reference machine.
+    pub fn cost(&self) -> Duration {
+        self.cost
+    }
+
+    fn spend(&mut self, per_word: Duration, texts: &[&str]) {
+        let words: usize = texts.iter().map(|text| text.split_whitespace().count()).sum();
+        self.cost += per_word.saturating_mul(u32::try_from(words.max(MIN_WORDS)).unwrap_or(u32::MAX));
+    }
+
+    pub fn embed(&mut self, text: &str) -> Result<Vec<f32>> {
+        self.spend(EMBED_COST, &[text]);
+        self.sense.embedder.embed(text)
+    }
+
+    pub(super) fn search(&mut self, text: &str, embedding: &[f32], before: &[String], limit: usize) -> Result<Vec<Hit>> {
+        self.cost += SEARCH_COST;
+        let context: Vec<&str> = before.iter().map(String::as_str).collect();
+        self.sense.library.search(&Query { text, embedding, context: &context, language: self.language }, limit)
+    }
+
+    pub(super) fn rank(&mut self, query: &str, passage: &str) -> Result<f32> {
+        self.spend(RANK_COST, &[query, passage]);
+        self.sense.ranker()?.score(query, passage)
+    }
+
+    /// Every judge knows English, so between two languages the other one's judge knows both.
+    pub(super) fn judge_for(&self, source: Language) -> Result<Arc<Judge>> {
+        self.sense.judge(if source == Language::ENGLISH { self.language } else { source })
+    }
+
+    pub(super) fn relate(&mut self, judge: &Judge, premise: &str, hypothesis: &str) -> Result<Relation> {
+        self.spend(JUDGE_COST, &[premise, hypothesis]);
+        judge.model.judge(premise, hypothesis)
+    }
+}

@@ -1,0 +1,81 @@
+//! Makes sense of what was said: what kind of line it is, whether it is true, and what would answer it.
+
+pub mod address;
+mod answer;
+mod calibration;
+mod evidence;
+mod excerpt;
+mod grammar;
+mod inquiry;
+mod judge;
+mod line;
+mod referents;
+mod remark;
+mod repair;
+mod settled;
+pub mod triage;
+mod vocabulary;
+mod weighing;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use kibitz_models::{Request, Role, Store};
+
+pub use answer::Quotation;
+pub use inquiry::Inquiry;
+pub use judge::{Claim, Finding, Verdict};
+pub use line::{Line, Sentence};
+pub use repair::Fix;
+pub use settled::Cause;
+
+use crate::knowledge::Library;
+use crate::language::Language;
+use crate::text_models::{Embedder, Ranker};
+use crate::work::OnDemand;
+use calibration::Judge;
+use triage::Triage;
+
+/// The models and the library behind every judgement, shared by all tables.
+pub struct Sense {
+    store: Store,
+    embedder: Arc<Embedder>,
+    triage: Triage,
+    ranker: OnDemand<(), Ranker>,
+    judges: OnDemand<Language, Judge>,
+    library: Library,
+}
+
+impl Sense {
+    pub fn new(store: Store, embedder: Arc<Embedder>, embedder_name: &str, library: Library) -> Self {
+        let triage = Triage::new(embedder_name);
+        Self { store, embedder, triage, ranker: OnDemand::default(), judges: OnDemand::default(), library }
+    }
+
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    /// Loads now what the first claim in `language` would otherwise wait for.
+    pub fn prepare(&self, language: Language) -> Result<()> {
+        self.ranker()?;
+        self.judge(language).map(drop)
+    }
+
+    /// The name of the judge for `language`, if it is loaded and only stands in for a better one.
+    pub fn fallback_judge(&self, language: Language) -> Option<String> {
+        self.judges.loaded(&language).and_then(|judge| judge.fallback.clone())
+    }
+
+    pub fn inquiry(&self, language: Language) -> Inquiry<'_> {
+        Inquiry::new(self, language)
+    }
+
+    fn ranker(&self) -> Result<Arc<Ranker>> {
+        self.ranker.get((), || Ok(self.store.load(Request::new(Role::Ranking))?.0))
+    }
+
+    fn judge(&self, language: Language) -> Result<Arc<Judge>> {
+        self.judges.get(language, || Judge::load(&self.store, language))
+    }
+}

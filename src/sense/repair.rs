@@ -1,0 +1,144 @@
+//! Ways in which a claim might be put right with a value from the source.
+//!
+//! An entailment model calls almost anything a contradiction when the source is about something else.
+//! But if the claim *follows* from the source once one value is swapped, both state the same property of the same
+//! thing, and the swap is the correction.
+
+use std::ops::Range;
+
+use super::grammar;
+use super::vocabulary::Vocabulary;
+use crate::language::Language;
+use crate::language::quantities::{self, Agreement, Quantity};
+
+/// A value that was said, and the source's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub wrong: String,
+    pub right: String,
+    pub is_number: bool,
+}
+
+pub(super) struct Repair {
+    pub fix: Fix,
+    /// The claim with the source's value in place.
+    pub claim: String,
+}
+
+impl Repair {
+    fn new(claim: &str, span: Range<usize>, right: &str, is_number: bool) -> Self {
+        let fix = Fix { wrong: claim[span.clone()].to_owned(), right: right.to_owned(), is_number };
+        Self { fix, claim: format!("{}{right}{}", &claim[..span.start], &claim[span.end..]) }
+    }
+}
+
+/// A text of a source with its quantities.
+pub(super) struct Stated<'a> {
+    pub text: &'a str,
+    pub language: Language,
+    quantities: Vec<Quantity>,
+}
+
+impl<'a> Stated<'a> {
+    pub fn new(text: &'a str, language: Language) -> Self {
+        Self { text, language, quantities: quantities::find(text, language) }
+    }
+
+    fn matching(&self, claimed: &Quantity) -> Option<&Quantity> {
+        self.quantities.iter().find(|stated| matches(claimed, stated))
+    }
+
+    pub fn has_quantity(&self, claimed: &Quantity) -> bool {
+        self.matching(claimed).is_some()
+    }
+}
+
+fn matches(claimed: &Quantity, stated: &Quantity) -> bool {
+    matches!(quantities::compare(claimed, stated), Some(Agreement::Agrees | Agreement::Close))
+}
+
+/// The clauses of a sentence from the first to the last that has a value or shares a word with the source.
+pub(super) fn core(sentence: &str, source: &Vocabulary, language: Language) -> String {
+    let values: Vec<usize> = (quantities::find(sentence, language).iter().map(|quantity| quantity.span.start))
+        .chain(grammar::terms(sentence, language).iter().map(|term| term.start).filter(|start| {
+            *start > 0 && grammar::of(language).capitals_mark_names
+        }))
+        .collect();
+    let mut clauses = grammar::clauses(sentence, language);
+    clauses.retain(|clause| values.iter().any(|value| clause.contains(value)) || source.has_any(&sentence[clause.clone()]));
+    match (clauses.first(), clauses.last()) {
+        (Some(first), Some(last)) => grammar::as_sentence(&sentence[first.start..last.end]),
+        _ => grammar::as_sentence(sentence),
+    }
+}
+
+/// The claim with the source's own figures wherever code finds that they agree: the model cannot round or convert.
+pub(super) fn with_agreeing_numbers(claim: &str, stated: &Stated, language: Language) -> String {
+    let mut aligned = claim.to_owned();
+    for claimed in quantities::find(claim, language).iter().rev() {
+        if let Some(same) = stated.matching(claimed) {
+            aligned.replace_range(claimed.span.clone(), &stated.text[same.span.clone()]);
+        }
+    }
+    aligned
+}
+
+/// One repair for each pair of a claimed number that the source lacks and a stated one of its kind that the claim lacks.
+pub(super) fn of_numbers(claim: &str, stated: &Stated, language: Language) -> Vec<Repair> {
+    let claimed = quantities::find(claim, language);
+    let mut pairs: Vec<(&Quantity, &Quantity)> = Vec::new();
+    for wrong in claimed.iter().filter(|wrong| !stated.has_quantity(wrong)) {
+        let unclaimed = stated.quantities.iter().filter(|right| !claimed.iter().any(|other| matches(other, right)));
+        let comparable = unclaimed.filter(|right| quantities::compare(wrong, right) == Some(Agreement::Differs));
+        pairs.extend(comparable.map(|right| (wrong, right)));
+    }
+    pairs.sort_by_key(|(wrong, right)| (wrong.kind != right.kind, wrong.counted != right.counted));
+    let repair = |(wrong, right): (&Quantity, &Quantity)| Repair::new(claim, wrong.span.clone(), &stated.text[right.span.clone()], true);
+    pairs.into_iter().map(repair).collect()
+}
+
+/// One repair for each pair of a name that only the claim has and a name that only the source has.
+pub(super) fn of_names(claim: &str, stated: &Stated, source: &Vocabulary, language: Language) -> Vec<Repair> {
+    let said = Vocabulary::of(claim, language);
+    let mut rights: Vec<&str> = Vec::new();
+    for name in grammar::terms(stated.text, stated.language).into_iter().map(|term| &stated.text[term]) {
+        if !said.has_name(name) && !rights.contains(&name) {
+            rights.push(name);
+        }
+    }
+    let wrongs = grammar::terms(claim, language).into_iter().filter(|term| !source.has_name(&claim[term.clone()]));
+    wrongs.flat_map(|wrong| rights.iter().map(move |right| Repair::new(claim, wrong.clone(), right, false))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const EN: Language = Language::ENGLISH;
+    const SOURCE: &str = "The tower of Gustave Eiffel opened in 1889 and is 330 metres tall.";
+
+    fn claims(repairs: Vec<Repair>) -> Vec<String> {
+        repairs.into_iter().map(|repair| repair.claim).collect()
+    }
+
+    #[test]
+    fn chatter_around_the_claim_is_left_out() {
+        let core = core("Mad really, the tower opened in 1925, so mind the rust.", &Vocabulary::of(SOURCE, EN), EN);
+        assert_eq!(core, "The tower opened in 1925.");
+    }
+
+    #[test]
+    fn only_a_number_that_differs_is_repaired_and_only_with_its_own_kind() {
+        let stated = Stated::new(SOURCE, EN);
+        let claim = "It opened in 1925 at about 1,100 feet.";
+        assert_eq!(claims(of_numbers(claim, &stated, EN)), ["It opened in 1889 at about 1,100 feet."]);
+        assert_eq!(with_agreeing_numbers(claim, &stated, EN), "It opened in 1925 at about 330 metres.");
+    }
+
+    #[test]
+    fn a_name_is_repaired_unless_it_sounds_like_the_right_one() {
+        let repairs = |claim| claims(of_names(claim, &Stated::new(SOURCE, EN), &Vocabulary::of(SOURCE, EN), EN));
+        assert_eq!(repairs("It was built by Brunel."), ["It was built by Gustave Eiffel."]);
+        assert!(repairs("It was built by Gustav Eifel.").is_empty());
+    }
+}

@@ -1,0 +1,15 @@
+//! The small models that read text: one embeds it, one ranks passages, one judges entailment.
+//!
+//! Each loads a folder with `model.onnx`, `tokenizer.json` and `config.json`, packed by Kibitz or
+//! exported by anyone else. Texts run one at a time and unpadded, so a result depends on its text alone.
+
+mod embedder;
+mod encoder;
+mod entailment;
+mod known_answers;
+mod ranker;
+mod tokenizer;
+
+pub use embedder::{Embedder, similarity};
+pub use entailment::{Entailment, Relation};
+pub use ranker::Ranker;
