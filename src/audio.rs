@@ -15,6 +15,11 @@ pub fn from_pcm(pcm: &[i16]) -> Vec<f32> {
     pcm.iter().map(|&sample| f32::from(sample) / FULL_SCALE).collect()
 }
 
+/// An odd last byte is left out.
+pub fn from_le_bytes(bytes: &[u8]) -> Vec<i16> {
+    bytes.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect()
+}
+
 /// A whole clip at another rate, with the same length and timing.
 pub fn resample(samples: &[f32], from: u32, to: u32) -> Result<Vec<f32>> {
     let mut resampler = Resampler::new(from, to)?;

@@ -15,6 +15,13 @@ pub struct Announcement {
     _lock: File,
 }
 
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
+pub struct RunningServer {
+    pub port: u16,
+    /// Absolute, as text: it is only ever compared.
+    pub library: String,
+}
+
 impl Home {
     /// `KIBITZ_HOME`, or the platform's usual place. It is created, private to the user, if it is missing.
     pub fn from_env() -> Result<Self> {
@@ -61,20 +68,20 @@ impl Home {
         Ok(token)
     }
 
-    /// Records the server's port. `None` if another server has done so and still runs.
-    pub fn announce(&self, port: u16) -> Result<Option<Announcement>> {
+    /// Records a server. `None` if another has done so and still runs.
+    pub fn announce(&self, server: &RunningServer) -> Result<Option<Announcement>> {
         let lock = self.server_lock()?;
         if lock.try_lock().is_err() {
             return Ok(None);
         }
-        self.write(&self.0.join("server.port"), &port.to_string())?;
+        self.write(&self.0.join("server.json"), &serde_json::to_string(server)?)?;
         Ok(Some(Announcement { _lock: lock }))
     }
 
-    /// The port of a server that runs on this folder. The lock tells a live one from a leftover file.
-    pub fn server_port(&self) -> Option<u16> {
+    /// The server that runs on this folder. The lock tells a live one from a leftover file.
+    pub fn server(&self) -> Option<RunningServer> {
         let running = matches!(self.server_lock().ok()?.try_lock_shared(), Err(TryLockError::WouldBlock));
-        fs::read_to_string(self.0.join("server.port")).ok().filter(|_| running)?.parse().ok()
+        serde_json::from_slice(&fs::read(self.0.join("server.json")).ok().filter(|_| running)?).ok()
     }
 
     fn server_lock(&self) -> Result<File> {

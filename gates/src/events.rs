@@ -1,5 +1,7 @@
 //! What goes into the gates and what comes out.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Reason, Settings, Time};
@@ -26,6 +28,12 @@ impl Kind {
     /// Fast tracks skip smoothing and warm-up, and have the shorter cooldown.
     pub fn is_fast_track(self) -> bool {
         !matches!(self, Self::Reply | Self::Remark)
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }
 

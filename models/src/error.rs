@@ -43,6 +43,13 @@ pub enum Error {
     Disk { path: PathBuf, cause: io::Error },
 }
 
+impl Error {
+    /// There is no model for the request, so a caller may do without one.
+    pub fn is_exhausted(&self) -> bool {
+        matches!(self, Self::NoCandidate { .. })
+    }
+}
+
 /// Names the file in an I/O error.
 pub(crate) trait At<T> {
     fn at(self, path: &Path) -> Result<T, Error>;

@@ -54,7 +54,18 @@ pub struct Lines {
     pub hushed: Variants,
     pub resumed: Variants,
     pub welcome: Variants,
+    pub fallbacks: Fallbacks,
     pub(super) prompts: Prompts,
+}
+
+/// What the screen says when a lesser model stands in. `{name}` is the model's.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fallbacks {
+    pub judge: String,
+    pub voice: String,
+    pub wording: String,
+    pub no_wording: String,
 }
 
 pub(super) fn word_count(text: &str) -> usize {

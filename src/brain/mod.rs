@@ -7,6 +7,6 @@ mod reply;
 mod wording;
 
 pub use lines::{Cited, Lines, MAX_WORDS, Value};
-pub use prompts::{Exchange, correction_prompt, reply_prompt};
+pub use prompts::{Exchange, correction_opening, correction_prompt, reply_opening, reply_prompt};
 pub use reply::ReplyBudget;
 pub use wording::stated_fact;

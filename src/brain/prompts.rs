@@ -30,19 +30,32 @@ fn message(role: Role, text: impl Into<String>) -> Message {
     Message { role, text: text.into() }
 }
 
-pub fn correction_prompt(claim: &str, source: Cited, language: Language) -> Vec<Message> {
+fn request(claim: &str, source: Cited, language: Language) -> Message {
+    let slots = [("claim", claim), ("title", source.title), ("quote", source.quote)];
+    message(Role::User, fill(&Lines::of(language).prompts.request, &slots))
+}
+
+/// The part that all prompts for a correction share.
+pub fn correction_opening(language: Language) -> Vec<Message> {
     let prompts = &Lines::of(language).prompts;
-    let request = |claim, title, quote| fill(&prompts.request, &[("claim", claim), ("title", title), ("quote", quote)]);
+    let example = Cited { title: &prompts.example_title, quote: &prompts.example_quote };
     vec![
         message(Role::System, &prompts.correct),
-        message(Role::User, request(&prompts.example_claim, &prompts.example_title, &prompts.example_quote)),
+        request(&prompts.example_claim, example, language),
         message(Role::Assistant, &prompts.example_answer),
-        message(Role::User, request(claim, source.title, source.quote)),
     ]
 }
 
+pub fn correction_prompt(claim: &str, source: Cited, language: Language) -> Vec<Message> {
+    [correction_opening(language), vec![request(claim, source, language)]].concat()
+}
+
+/// The part that all prompts for one persona's replies share.
+pub fn reply_opening(rules: &str, character: &str, language: Language) -> Vec<Message> {
+    vec![message(Role::System, format!("{rules}\n{character}\n{}", Lines::of(language).prompts.answer_in))]
+}
+
 pub fn reply_prompt(rules: &str, character: &str, earlier: &[Exchange], question: &str, language: Language) -> Vec<Message> {
-    let system = format!("{}\n{}\n{}", rules.trim(), character.trim(), Lines::of(language).prompts.answer_in);
     let earlier = earlier.iter().flat_map(|past| [message(Role::User, &past.question), message(Role::Assistant, &past.reply)]);
-    [message(Role::System, system)].into_iter().chain(earlier).chain([message(Role::User, question)]).collect()
+    reply_opening(rules, character, language).into_iter().chain(earlier).chain([message(Role::User, question)]).collect()
 }

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
-use crate::home::Home;
+use crate::home::{Home, RunningServer};
 use crate::server::Server;
+use crate::table::Host;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -17,7 +18,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    args.table.validate()?;
     let home = Home::from_env()?;
     let runtime = tokio::runtime::Runtime::new().context("cannot start the server's threads")?;
     let result = runtime.block_on(serve(args, home));
@@ -28,12 +28,14 @@ pub fn run(args: Args) -> Result<()> {
 
 async fn serve(args: Args, home: Home) -> Result<()> {
     let stop = stop_signal().context("cannot listen for Ctrl-C")?;
+    let (library, setup) = (args.table.library.folder(&home)?, args.table.setup(&home)?);
     let server = Server::bind(args.port, home.token()?).await?;
-    let library = args.table.library.clone().unwrap_or_else(|| home.library());
+    let _announced = home.announce(&RunningServer { port: server.port(), library: library.display().to_string() })?;
     write!(io::stdout(), "Dashboard: {}\nLibrary:   {}\n", server.link(), library.display())
         .context("cannot print the dashboard's address")?;
     let host = async {
-        let host = tokio::task::spawn_blocking(move || args.table.host(&home)).await??;
+        let open = move || Host::open(args.table.library.open(&home)?, setup, home.personas());
+        let host = tokio::task::spawn_blocking(open).await??;
         eprintln!("Ready. Open the dashboard and press Start; Ctrl-C quits.");
         Ok(host)
     };

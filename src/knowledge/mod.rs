@@ -29,6 +29,8 @@ use self::vectors::Vectors;
 use crate::language::Language;
 use crate::text_models::Embedder;
 
+pub use self::folder::resolve;
+
 /// One sentence of a document.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Passage {

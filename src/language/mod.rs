@@ -2,6 +2,8 @@
 //!
 //! What is particular to a language lives in `languages/<code>/*.toml`, embedded at build time.
 
+pub mod quantities;
+pub mod sentences;
 pub mod words;
 
 use std::collections::HashMap;

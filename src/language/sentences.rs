@@ -82,6 +82,12 @@ fn is_roman(word: &str) -> bool {
     !word.is_empty() && word.chars().all(|letter| "IVX".contains(letter))
 }
 
+/// Whether the text ends as a sentence does, and does not break off.
+pub fn is_finished(text: &str) -> bool {
+    let text = text.trim_end_matches(|c: char| c.is_whitespace() || "\"'”“’»«)".contains(c));
+    text.ends_with(['.', '!', '?']) && !text.ends_with("..")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -20,6 +20,7 @@ pub(super) struct Grammar {
     pub demonstratives: WordSet,
     pub back_references: WordSet,
     pub speakers: WordSet,
+    pub listeners: WordSet,
     pub acquaintances: WordSet,
     negations: WordSet,
     negated_ending: Option<String>,
@@ -50,7 +51,7 @@ pub(super) fn of(language: Language) -> &'static Grammar {
 }
 
 /// The number of words in `phrase`, if `words` begin with it.
-fn begins_with(words: &[Word], phrase: &str) -> Option<usize> {
+pub(super) fn begins_with(words: &[Word], phrase: &str) -> Option<usize> {
     let length = phrase.split(' ').count();
     words.get(..length)?.iter().map(|word| word.lower.as_str()).eq(phrase.split(' ')).then_some(length)
 }

@@ -31,7 +31,7 @@ pub use settled::Cause;
 
 use crate::knowledge::Library;
 use crate::language::Language;
-use crate::text_models::{Embedder, Ranker};
+use crate::text_models::{Embedder, Ranker, similarity};
 use crate::work::OnDemand;
 use calibration::Judge;
 use triage::Triage;
@@ -43,13 +43,15 @@ pub struct Sense {
     triage: Triage,
     ranker: OnDemand<(), Ranker>,
     judges: OnDemand<Language, Judge>,
+    /// Embeddings of the personas' topics.
+    topics: OnDemand<String, Vec<f32>>,
     library: Library,
 }
 
 impl Sense {
     pub fn new(store: Store, embedder: Arc<Embedder>, embedder_name: &str, library: Library) -> Self {
         let triage = Triage::new(embedder_name);
-        Self { store, embedder, triage, ranker: OnDemand::default(), judges: OnDemand::default(), library }
+        Self { store, embedder, triage, ranker: OnDemand::default(), judges: OnDemand::default(), topics: OnDemand::default(), library }
     }
 
     pub fn library(&self) -> &Library {
@@ -69,6 +71,12 @@ impl Sense {
 
     pub fn inquiry(&self, language: Language) -> Inquiry<'_> {
         Inquiry::new(self, language)
+    }
+
+    /// How close a line lies to a list of topics.
+    pub fn affinity(&self, line: &Sentence, topics: &str) -> Result<f32> {
+        let topics = self.topics.get(topics.to_owned(), || self.embedder.embed(topics))?;
+        Ok(similarity(&line.embedding, &topics))
     }
 
     fn ranker(&self) -> Result<Arc<Ranker>> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::excerpt::{MAX_WORDS, excerpt};
 use super::vocabulary::Vocabulary;
-use super::{Inquiry, Quotation, grammar};
+use super::{Inquiry, Quotation, Sentence, grammar};
 use crate::knowledge::Passage;
 use crate::language::words;
 use crate::text_models::similarity;
@@ -18,11 +18,10 @@ const FIT: (f32, f32) = (0.3, 0.55);
 
 impl Inquiry<'_> {
     /// `recent` are the lines on the topic, `all` what was said in this sitting, Kibitz's own words included.
-    pub fn remark(&mut self, recent: &[String], all: &str) -> Result<Option<(Quotation, f32)>> {
-        let talk = recent.join(" ");
+    pub fn remark(&mut self, recent: &[Sentence], all: &str) -> Result<Option<(Quotation, f32)>> {
+        let talk = recent.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join(" ");
         let mut topic: Vec<f32> = Vec::new();
-        for line in recent {
-            let embedding = self.embed(line)?;
+        for Sentence { embedding, .. } in recent {
             topic.resize(embedding.len(), 0.0);
             topic.iter_mut().zip(embedding).for_each(|(sum, value)| *sum += value);
         }

@@ -23,9 +23,8 @@ pub fn table_name(asked: Option<String>) -> Result<String> {
 pub fn samples(frame: &[u8]) -> Result<Vec<i16>> {
     let bytes = frame.len();
     ensure!(bytes <= MAX_AUDIO_BYTES, "dropped an audio frame of {bytes} bytes; send at most {MAX_AUDIO_BYTES}");
-    let (pairs, odd_byte) = frame.as_chunks();
-    ensure!(odd_byte.is_empty(), "dropped an audio frame of {bytes} bytes; send whole 16-bit samples");
-    Ok(pairs.iter().copied().map(i16::from_le_bytes).collect())
+    ensure!(bytes.is_multiple_of(2), "dropped an audio frame of {bytes} bytes; send whole 16-bit samples");
+    Ok(crate::audio::from_le_bytes(frame))
 }
 
 pub fn command(frame: &str) -> Result<Command> {

@@ -60,6 +60,10 @@ impl Server {
         Ok(Self { listener, address, shared: Arc::new(shared) })
     }
 
+    pub fn port(&self) -> u16 {
+        self.address.port()
+    }
+
     /// The dashboard's address, with the token.
     pub fn link(&self) -> String {
         format!("http://{}/{}", self.address, self.shared.credentials.fragment())

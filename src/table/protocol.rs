@@ -6,6 +6,12 @@ use kibitz_gates::{Delivery, Kind, Mode, Scores};
 use serde::{Deserialize, Serialize};
 
 use crate::language::Language;
+use crate::sense::{Quotation, Verdict};
+
+/// To the millisecond.
+pub(super) fn seconds(time: kibitz_gates::Time) -> f64 {
+    time.as_millis() as f64 / 1000.0
+}
 
 /// One JSON text frame from the server, or one line of `replay --json`.
 #[derive(Clone, Debug, Serialize)]
@@ -36,6 +42,8 @@ pub enum Event {
     },
     /// A contribution whose sound began at `at`.
     Spoke(Contribution),
+    /// It goes on with the contribution with this `id`, at the clause in which it was interrupted.
+    Resumed { id: u64, at: f64 },
     /// The card with this `id` is taken back.
     Withdrawn { id: u64, at: f64, reason: String },
     /// Why it speaks or stays quiet.
@@ -44,6 +52,12 @@ pub enum Event {
     /// When `interrupted`, a client drops the sound it has not played yet.
     SpeechStop { interrupted: bool },
     Error { message: String },
+}
+
+impl Event {
+    pub(super) fn overloaded() -> Self {
+        Self::Error { message: "too much work is waiting, so some was dropped; use fewer tables".to_owned() }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -67,12 +81,10 @@ pub struct Source {
     pub file: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Supported,
-    Refuted,
-    Unknown,
+impl From<&Quotation> for Source {
+    fn from(Quotation { passage, .. }: &Quotation) -> Self {
+        Self { title: passage.title.clone(), quote: passage.text.clone(), file: passage.file.clone() }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -30,6 +30,14 @@ impl Clauses {
         Self { speaking: SPEAKING.get(language), pending: String::new(), started: false }
     }
 
+    /// The clauses of a text that is complete.
+    pub fn of(text: &str, language: Language) -> Vec<String> {
+        let mut splitter = Self::new(language);
+        let mut clauses = splitter.push(text);
+        clauses.extend(splitter.finish());
+        clauses
+    }
+
     /// The clauses that `text` completes. How the text was divided among calls makes no difference.
     pub fn push(&mut self, text: &str) -> Vec<String> {
         self.pending.push_str(text);

@@ -36,7 +36,7 @@ pub fn speak(text: &str, voice: &str) -> Result<(Vec<f32>, u32)> {
     // The header is written before the length is known, so a WAV reader would take the file for cut off.
     let (header, pcm) = wav.split_at_checked(WAV_HEADER_BYTES).context("espeak-ng gave no audio; reinstall it")?;
     let rate = u32::from_le_bytes(header[WAV_RATE_OFFSET..][..4].try_into()?);
-    Ok((crate::audio::from_pcm(pcm), rate))
+    Ok((crate::audio::from_pcm(&crate::audio::from_le_bytes(pcm)), rate))
 }
 
 /// The text goes on stdin, where it cannot be taken for an option and is not shown in the list of processes.

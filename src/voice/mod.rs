@@ -74,13 +74,12 @@ impl Voice {
 
     /// A text of any length, clause by clause.
     pub fn speak_all(&self, text: &str) -> Result<Vec<f32>> {
-        let mut splitter = Clauses::new(self.language);
-        let mut clauses = splitter.push(text);
-        clauses.extend(splitter.finish());
+        let clauses = Clauses::of(text, self.language);
         Ok(clauses.iter().map(|clause| self.speak(clause)).collect::<Result<Vec<_>>>()?.concat())
     }
 }
 
-fn spoken_form(text: &str, language: Language) -> String {
+/// The text as it is said: without markup, and with words for its numbers.
+pub fn spoken_form(text: &str, language: Language) -> String {
     clean::for_speech(&spell_out::spell_out(&clean::without_markup(text), language))
 }

@@ -18,6 +18,8 @@ pub use scheduler::Scheduler;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     Hearing,
+    /// The next clause of a reply has to sound while the one after it is still being written.
+    Speech,
     Reply,
     Check,
     Background,

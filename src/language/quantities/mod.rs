@@ -100,6 +100,12 @@ impl Quantity {
         }
     }
 
+    /// The length of time, if that is what it is.
+    pub fn duration(&self) -> Option<std::time::Duration> {
+        let unit = self.unit.filter(|unit| unit.kind == Kind::Duration)?;
+        std::time::Duration::try_from_secs_f64(unit.convert(self.value, Unit::SECOND)).ok()
+    }
+
     fn highest(&self) -> f64 {
         self.upper.unwrap_or(self.value)
     }

@@ -26,6 +26,7 @@ impl Unit {
     pub(super) const DEGREES: Self = unit("°", Temperature, 1.0);
     pub(super) const CELSIUS: Self = unit("°C", Temperature, 1.0);
     pub(super) const FAHRENHEIT: Self = Self { zero: 32.0, ..unit("°F", Temperature, 5.0 / 9.0) };
+    pub(super) const SECOND: Self = unit("s", Duration, 1.0);
     /// Money, unless it is compared with a mass.
     pub(super) const POUND: Self = unit("pound", Money, 1.0);
     pub(super) const POUND_STERLING: Self = unit("GBP", Money, 1.0);
@@ -88,7 +89,7 @@ const UNITS: &[Unit] = &[
     Unit::FAHRENHEIT,
     Unit { zero: 273.15, ..unit("K", Temperature, 1.0) },
     unit("ms", Duration, 1e-3),
-    unit("s", Duration, 1.0),
+    Unit::SECOND,
     unit("min", Duration, 60.0),
     unit("h", Duration, 3600.0),
     unit("day", Duration, 86_400.0),

@@ -1,0 +1,264 @@
+//! Talk that is meant for Kibitz, by name or as a follow-up, and what it replies.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kibitz_gates::{Event as GateEvent, Id, Kind, Time};
+
+use super::Table;
+use super::conversation::Turn;
+use super::draft::{Content, Draft, Stage, cited};
+use super::jobs::{LookedUp, Question};
+use super::protocol::{Event, seconds};
+use crate::brain::{self, Exchange, Lines};
+use crate::persona::Persona;
+use crate::sense::address::{self, Intent};
+use crate::sense::{Claim, Line, Verdict};
+use crate::work::Ticket;
+
+/// After Kibitz has spoken, a line that starts within this time needs no name.
+const FOLLOW_UP: Duration = Duration::from_secs(9);
+/// The longest pause inside one request.
+const HESITATION: Duration = Duration::from_secs(3);
+/// "Is that true?" and "what do you think?" reach back this far.
+const RECENT: Duration = Duration::from_secs(120);
+const TURNS_SEARCHED_FOR_A_CLAIM: usize = 4;
+const EXCHANGES_KEPT: usize = 3;
+
+/// The state of the talk with Kibitz.
+#[derive(Default)]
+pub(super) struct Exchanges {
+    request: Option<Request>,
+    /// Earlier questions with the ids of their replies.
+    earlier: Vec<(String, Id)>,
+    /// The last contribution that the room heard, and when it ended.
+    last_spoken: Option<(Id, Time)>,
+    /// Until people turn back to each other, a question may follow a reply that ended then.
+    replied: Option<Time>,
+}
+
+/// The latest one. Its id is that of its reply.
+struct Request {
+    id: Id,
+    text: String,
+    persona: Arc<Persona>,
+    /// A line that starts before then goes on with it.
+    open_until: Option<Time>,
+    ticket: Ticket,
+}
+
+impl Exchanges {
+    pub fn expects_follow_up(&self, start: Time) -> bool {
+        self.replied.is_some_and(|ended| start <= ended + FOLLOW_UP)
+    }
+}
+
+impl Table {
+    /// Every heard line comes here first.
+    pub(super) fn attend(&mut self, turn: Turn) {
+        let language = self.language();
+        let names: Vec<_> = self.seated.iter().map(|persona| persona.called.as_slice()).collect();
+        let (id, end, unsure) = (turn.id, turn.end, turn.unsure.clone());
+        let open = self.exchanges.request.as_ref().filter(|it| it.open_until.is_some_and(|until| turn.start <= until));
+        let just_spoke = self.exchanges.last_spoken.filter(|(_, ended)| turn.start <= *ended + FOLLOW_UP);
+        let (text, persona) = if let Some(call) = address::find_call(&turn.text, &names, language) {
+            let request = if call.request.is_empty() { self.question_before(&turn) } else { call.request };
+            if !call.preamble.is_empty() {
+                self.overhear(Turn { text: call.preamble, ..turn });
+            }
+            (request, self.speaker(Some(call.called)))
+        } else if let Some(open) = open {
+            (format!("{} {}", open.text, turn.text).trim_start().to_owned(), open.persona.clone())
+        } else if let Some((spoken, _)) = just_spoke.filter(|_| Intent::of(&turn.text, language).needs_no_name()) {
+            (turn.text, self.persona_of(spoken))
+        } else {
+            return self.overhear(turn);
+        };
+        let question = Claim { unsure, ..self.conversation.in_context(&text, id + 1, language) };
+        self.take_request(question, persona, Some(end));
+    }
+
+    /// "When was it built? ... Sherlock?" asks that question.
+    fn question_before(&self, call: &Turn) -> String {
+        let last = self.conversation.newest_first().next();
+        let question = last.filter(|last| last.text.ends_with('?') && call.start <= last.end + HESITATION);
+        question.map(|question| question.text.clone()).unwrap_or_default()
+    }
+
+    fn persona_of(&self, id: Id) -> Arc<Persona> {
+        self.drafts.get(&id).map_or_else(|| self.speaker(None), |draft| draft.persona.clone())
+    }
+
+    /// Any other line after a reply means that people have turned back to each other.
+    pub(super) fn takes_as_follow_up(&mut self, turn: Id, line: &Line) -> bool {
+        let language = self.language();
+        let Some(Turn { start, end, .. }) = self.conversation.turn(turn) else { return false };
+        let (expected, end) = (self.exchanges.expects_follow_up(*start), *end);
+        let follows = expected && address::is_follow_up(&line.whole, language);
+        self.exchanges.replied = None;
+        if let Some((spoken, _)) = self.exchanges.last_spoken.filter(|_| follows) {
+            let question = self.conversation.in_context(&line.whole.text, turn, language);
+            self.take_request(question, self.persona_of(spoken), Some(end));
+        }
+        follows
+    }
+
+    pub(super) fn take_typed(&mut self, text: &str) {
+        self.note_language(text);
+        self.conversation.note_activity(self.now);
+        let names: Vec<_> = self.seated.iter().map(|persona| persona.called.as_slice()).collect();
+        let call = address::find_call(text, &names, self.language());
+        let persona = self.speaker(call.as_ref().map(|call| call.called));
+        let text = call.map_or(text.to_owned(), |call| format!("{} {}", call.preamble, call.request));
+        self.take_request(self.conversation.in_context(text.trim(), Id::MAX, self.language()), persona, None);
+    }
+
+    /// `spoken_until` is `None` for a typed request.
+    fn take_request(&mut self, mut question: Claim, persona: Arc<Persona>, spoken_until: Option<Time>) {
+        let language = self.language();
+        let (lines, intent) = (Lines::of(language), Intent::of(&question.text, language));
+        self.stop_replying();
+        let whole = spoken_until.is_none() || address::is_whole_request(&question.text, language);
+        self.for_gates.push_back(GateEvent::Line { finished: whole, embedding: Vec::new(), substance: 0.0 });
+        let open_until = spoken_until.filter(|_| !whole).map(|end| end + HESITATION);
+        let (id, ticket) = (self.new_id(), Ticket::default());
+        let text = question.text.clone();
+        let say = |text: &str| Some(Content::plain(Kind::Reply, Some(text)));
+        let content = match intent {
+            Intent::Stop if spoken_until.is_some() => return self.stop(),
+            Intent::Stop => {
+                self.stop();
+                say(lines.hushed.say(id))
+            }
+            Intent::Attention => say(lines.attention.say(id)),
+            Intent::Thanks => say(lines.welcome.say(id)),
+            Intent::Hush(length) => {
+                self.stop();
+                self.for_gates.push_back(GateEvent::Hushed { until: self.now + length });
+                say(lines.hushed.say(id))
+            }
+            Intent::Resume => {
+                self.for_gates.push_back(GateEvent::Hushed { until: self.now });
+                say(lines.resumed.say(id))
+            }
+            Intent::Source => {
+                let source = self.last_spoken().and_then(|draft| draft.content.source.clone());
+                self.stop();
+                let quoted = source.map(|it| Content::sourced(Kind::Reply, lines.source.cite(id, cited(&it)), &it));
+                quoted.or_else(|| say(lines.no_source.say(id)))
+            }
+            Intent::Retract => say(if self.retract() { &lines.retracted } else { &lines.hushed }.say(id)),
+            Intent::Opinion if self.release() => return,
+            Intent::Opinion | Intent::Verify => {
+                let turns = self.conversation.newest_first().take(TURNS_SEARCHED_FOR_A_CLAIM);
+                let turns = turns.filter(|turn| self.now <= turn.end + RECENT);
+                let turns = turns.map(|turn| (turn.id, self.conversation.in_context(&turn.text, turn.id, language)));
+                self.start(self.workshop.verify(&ticket, id, turns.collect(), language));
+                None
+            }
+            Intent::Question => {
+                question.before.extend(self.recent_exchanges().pop().into_iter().flat_map(|it| [it.reply, it.question]));
+                self.start(self.workshop.look_up(&ticket, id, question, language));
+                None
+            }
+        };
+        self.exchanges.request = Some(Request { id, text, persona: persona.clone(), open_until, ticket });
+        if let Some(content) = content {
+            self.offer(id, Draft::new(content, persona, language, self.now), 1.0);
+        }
+    }
+
+    pub(super) fn reply_with(&mut self, id: Id, found: LookedUp) {
+        let Some(request) = self.exchanges.request.as_ref().filter(|request| request.id == id) else { return };
+        let (asked, persona, language) = (request.text.clone(), request.persona.clone(), self.language());
+        let lines = Lines::of(language);
+        let say = |text: &str| Content::plain(Kind::Reply, Some(text));
+        let content = match found {
+            LookedUp::Answer(answer) => Content::sourced(Kind::Reply, lines.reply.cite(id, cited(&answer)), &answer),
+            LookedUp::OwnKnowledge => Content::plain(Kind::Reply, None),
+            LookedUp::NoAnswer => say(lines.no_answer.say(id)),
+            LookedUp::Claim { turn, finding } => {
+                self.show_verdict(id, turn, &finding);
+                match finding.source.as_ref().filter(|_| finding.verdict == Verdict::Supported) {
+                    Some(source) => Content::sourced(Kind::Reply, lines.confirmation.cite(id, cited(source)), source),
+                    None => Content::correction(Kind::Reply, &finding, id, language),
+                }
+            }
+            LookedUp::NoVerdict if Intent::of(&asked, language) == Intent::Opinion => say(lines.nothing_held.say(id)),
+            LookedUp::NoVerdict => say(lines.cannot_tell.say(id)),
+        };
+        let draft = Draft::new(content, persona, language, self.now);
+        if !draft.complete {
+            let (rules, character) = (&self.roster.rules, &draft.persona.character);
+            let prompt = brain::reply_prompt(rules, character, &self.recent_exchanges(), &asked, language);
+            self.start(self.workshop.write(&draft.ticket, id, Question { prompt, language }));
+        }
+        self.exchanges.earlier.push((asked, id));
+        self.exchanges.earlier.drain(..self.exchanges.earlier.len().saturating_sub(EXCHANGES_KEPT));
+        self.offer(id, draft, 1.0);
+    }
+
+    fn recent_exchanges(&self) -> Vec<Exchange> {
+        let exchange = |(question, id): &(String, Id)| {
+            let draft = self.drafts.get(id).filter(|draft| self.now <= draft.about + RECENT)?;
+            // With its closing line in the prompt, the model would learn to write that itself.
+            let reply = draft.text().replace(Lines::of(draft.language).unsourced.say(0), "");
+            Some(Exchange { question: question.clone(), reply: reply.trim().to_owned() })
+        };
+        self.exchanges.earlier.iter().filter_map(exchange).collect()
+    }
+
+    fn last_spoken(&self) -> Option<&Draft> {
+        self.drafts.get(&self.exchanges.last_spoken?.0)
+    }
+
+    pub(super) fn note_spoken(&mut self, id: Id) {
+        self.exchanges.last_spoken = Some((id, self.now));
+        if let Some(request) = self.exchanges.request.as_mut().filter(|request| request.id == id) {
+            // After "Yes?", whatever comes next is the request.
+            request.open_until = request.text.is_empty().then_some(self.now + FOLLOW_UP);
+        }
+        if self.drafts.get(&id).is_some_and(|draft| draft.content.kind == Kind::Reply) {
+            self.exchanges.replied = Some(self.now);
+        }
+    }
+
+    /// Speaks the latest thing that it was holding back, if there is one.
+    fn release(&mut self) -> bool {
+        let now = self.now;
+        let is_held = |draft: &Draft| draft.is_unspoken() && draft.content.proven && now <= draft.about + RECENT;
+        let Some((&id, draft)) = self.drafts.iter_mut().rfind(|(_, draft)| is_held(draft)) else { return false };
+        (draft.stage, draft.content.kind, draft.cause) = (Stage::Waiting, Kind::Reply, None);
+        self.for_gates.push_back(GateEvent::Released(id));
+        self.render(id);
+        true
+    }
+
+    /// Takes back the latest correction, if there is one.
+    fn retract(&mut self) -> bool {
+        let latest = self.drafts.iter_mut().rfind(|(_, draft)| draft.content.corrects && self.now <= draft.about + RECENT);
+        let Some((&id, draft)) = latest else { return false };
+        (draft.content.corrects, draft.content.source) = (false, None);
+        self.drop_draft(id);
+        self.emit(Event::Withdrawn { id, at: seconds(self.now), reason: "the speaker did not say that".to_owned() });
+        true
+    }
+
+    /// A new request replaces the one before.
+    fn stop_replying(&mut self) {
+        if let Some(Request { id, ticket, .. }) = self.exchanges.request.take() {
+            drop(ticket);
+            if self.drafts.get(&id).is_some_and(Draft::is_open) {
+                self.drop_draft(id);
+            }
+        }
+    }
+
+    /// Ends the speech, and gives up whatever it would go on with.
+    pub(super) fn stop(&mut self) {
+        self.stop_replying();
+        let begun = self.drafts.iter().filter(|(_, draft)| matches!(draft.stage, Stage::Begun(_)));
+        begun.map(|(id, _)| *id).collect::<Vec<_>>().into_iter().for_each(|id| self.drop_draft(id));
+        self.exchanges.replied = None;
+    }
+}

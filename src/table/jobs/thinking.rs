@@ -1,0 +1,119 @@
+//! The jobs that read a line and hold it against the library.
+
+use anyhow::Result;
+use kibitz_gates::Id;
+
+use super::{Outcome, Workshop};
+use crate::language::Language;
+use crate::sense::{Claim, Finding, Inquiry, Line, Quotation, Sentence, Verdict};
+use crate::table::Faculties;
+use crate::table::conversation::Place;
+use crate::work::{Job, Priority, Step, Ticket};
+
+pub struct Reading {
+    pub line: Line,
+    /// How close it is to each persona's topics. Empty when there is only one.
+    pub affinities: Vec<f32>,
+}
+
+pub enum Found {
+    Verdict(Box<Finding>),
+    Answer { question: String, answer: Box<Quotation>, fit: f32 },
+    Fact { fact: Box<Quotation>, fit: f32 },
+    Nothing,
+}
+
+pub enum LookedUp {
+    Answer(Box<Quotation>),
+    /// The library has no answer, but a language model speaks the language.
+    OwnKnowledge,
+    NoAnswer,
+    /// The last claim, supported or refuted.
+    Claim { turn: Id, finding: Box<Finding> },
+    NoVerdict,
+}
+
+impl Workshop {
+    fn inquire(
+        &self,
+        priority: Priority,
+        ticket: &Ticket,
+        language: Language,
+        work: impl Fn(&mut Inquiry, &Faculties) -> Result<Outcome> + Send + 'static,
+    ) -> Job<Outcome> {
+        let faculties = self.faculties.clone();
+        Job::new(priority, ticket, move || {
+            let mut inquiry = faculties.sense.inquiry(language);
+            let outcome = work(&mut inquiry, &faculties).unwrap_or_else(|error| Outcome::Failed { id: None, error });
+            Step::last(outcome, inquiry.cost())
+        })
+    }
+
+    /// As urgent as a reply, which waits until every line before it is read.
+    pub fn read(&self, ticket: &Ticket, turn: Id, text: String, topics: Vec<String>, language: Language) -> Job<Outcome> {
+        self.inquire(Priority::Reply, ticket, language, move |inquiry, faculties| {
+            let reading = inquiry.read(&text).and_then(|line| {
+                let rivals = topics.iter().filter(|_| topics.len() > 1);
+                let affinities = rivals.map(|topics| faculties.sense.affinity(&line.whole, topics));
+                Ok(Reading { affinities: affinities.collect::<Result<_>>()?, line })
+            });
+            Ok(Outcome::Read { turn, reading })
+        })
+    }
+
+    pub fn check(&self, ticket: &Ticket, place: Place, claim: Claim, language: Language) -> Job<Outcome> {
+        self.inquire(Priority::Check, ticket, language, move |inquiry, _| {
+            Ok(Outcome::Found { place, found: Found::Verdict(Box::new(inquiry.check(&claim)?)) })
+        })
+    }
+
+    pub fn answer(&self, ticket: &Ticket, place: Place, question: Claim, language: Language) -> Job<Outcome> {
+        self.inquire(Priority::Check, ticket, language, move |inquiry, _| {
+            let found = |(answer, fit)| Found::Answer { question: question.text.clone(), answer: Box::new(answer), fit };
+            Ok(Outcome::Found { place, found: inquiry.answer(&question)?.map_or(Found::Nothing, found) })
+        })
+    }
+
+    pub fn remark(&self, ticket: &Ticket, place: Place, recent: Vec<Sentence>, all: String, language: Language) -> Job<Outcome> {
+        self.inquire(Priority::Background, ticket, language, move |inquiry, _| {
+            let found = |(fact, fit)| Found::Fact { fact: Box::new(fact), fit };
+            Ok(Outcome::Found { place, found: inquiry.remark(&recent, &all)?.map_or(Found::Nothing, found) })
+        })
+    }
+
+    pub fn look_up(&self, ticket: &Ticket, id: Id, question: Claim, language: Language) -> Job<Outcome> {
+        self.inquire(Priority::Reply, ticket, language, move |inquiry, faculties| {
+            let found = match inquiry.answer(&question)? {
+                Some((answer, _)) => LookedUp::Answer(Box::new(answer)),
+                None if faculties.wording(language)?.is_some() => LookedUp::OwnKnowledge,
+                None => LookedUp::NoAnswer,
+            };
+            Ok(Outcome::LookedUp { id, found })
+        })
+    }
+
+    /// Checks the first of `turns` that holds a claim.
+    pub fn verify(&self, ticket: &Ticket, id: Id, turns: Vec<(Id, Claim)>, language: Language) -> Job<Outcome> {
+        self.inquire(Priority::Reply, ticket, language, move |inquiry, _| {
+            for (turn, said) in &turns {
+                let line = inquiry.read(&said.text)?;
+                let (mut before, mut findings) = (said.before.clone(), Vec::new());
+                for sentence in &line.sentences {
+                    if line.claims(sentence) {
+                        let claim = Claim { text: sentence.text.clone(), before: before.clone(), ..said.clone() };
+                        findings.push(inquiry.check(&claim)?);
+                    }
+                    before.push(sentence.text.clone());
+                }
+                let refuted = findings.iter().rfind(|finding| finding.verdict == Verdict::Refuted);
+                let found = match refuted.or(findings.last()) {
+                    None => continue,
+                    Some(finding) if finding.verdict == Verdict::Unknown => LookedUp::NoVerdict,
+                    Some(finding) => LookedUp::Claim { turn: *turn, finding: Box::new(finding.clone()) },
+                };
+                return Ok(Outcome::LookedUp { id, found });
+            }
+            Ok(Outcome::LookedUp { id, found: LookedUp::NoVerdict })
+        })
+    }
+}

@@ -1,0 +1,239 @@
+//! Drives tables in real time: one task each, with seats for the clients.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use parking_lot::Mutex;
+use tokio::sync::{mpsc, watch};
+use tokio::time::{Instant, sleep_until};
+
+use super::jobs::{Outcome, Rendering};
+use super::protocol::{Command, Event};
+use super::{Faculties, Input, Output, Setup, Table};
+use crate::audio;
+use crate::persona::Roster;
+use crate::work::{Scheduler, Step};
+
+const MAX_TABLES: usize = 16;
+const MAX_SEATS: usize = 16;
+/// Entries of at most 100 ms of sound.
+const INBOX: usize = 64;
+/// About 20 s of speech.
+const OUTBOX: usize = 512;
+/// A microphone that sends nothing for this long is muted or gone, and another may take over.
+const STALLED: Duration = Duration::from_secs(1);
+const PERSONA_CHECKS: Duration = Duration::from_secs(2);
+
+/// All tables of one server.
+#[derive(Clone)]
+pub struct Host(Arc<Shared>);
+
+struct Shared {
+    faculties: Arc<Faculties>,
+    scheduler: Scheduler,
+    setup: Setup,
+    roster: watch::Sender<Arc<Roster>>,
+    tables: Mutex<HashMap<String, Door>>,
+}
+
+/// The way to a table's task, which ends when its door and its seats are gone.
+struct Door {
+    inbox: mpsc::Sender<Message>,
+    arrivals: mpsc::UnboundedSender<mpsc::Sender<Output>>,
+    /// Every seat holds a clone.
+    seats: Arc<()>,
+    last_joined: Instant,
+}
+
+pub struct Seat {
+    pub input: SeatInput,
+    /// Starts with the table's state, and closes if the client falls behind.
+    pub output: mpsc::Receiver<Output>,
+}
+
+pub struct SeatInput {
+    inbox: mpsc::Sender<Message>,
+    /// Tells this seat's sound from that of the others.
+    identity: Arc<()>,
+    _counted: Arc<()>,
+}
+
+enum Message {
+    Audio(Weak<()>, Vec<i16>),
+    Command(Command),
+}
+
+impl SeatInput {
+    /// Waits while the table is behind.
+    pub async fn audio(&self, samples: Vec<i16>) -> Result<()> {
+        self.send(Message::Audio(Arc::downgrade(&self.identity), samples)).await
+    }
+
+    pub async fn command(&self, command: Command) -> Result<()> {
+        self.send(Message::Command(command)).await
+    }
+
+    async fn send(&self, message: Message) -> Result<()> {
+        self.inbox.send(message).await.map_err(|_| anyhow!("the table has ended; reconnect"))
+    }
+}
+
+impl Host {
+    /// Loads the models, which blocks. The user's `personas` are watched for edits.
+    pub fn open(faculties: Faculties, setup: Setup, personas: PathBuf) -> Result<Self> {
+        faculties.prepare(&setup.roster, &setup.seated())?;
+        let shared = Arc::new(Shared {
+            faculties: Arc::new(faculties),
+            scheduler: Scheduler::start().context("cannot start the models' thread")?,
+            roster: watch::Sender::new(setup.roster.clone()),
+            setup,
+            tables: Mutex::default(),
+        });
+        let roster = shared.roster.clone();
+        std::thread::Builder::new().name("personas".into()).spawn(move || {
+            loop {
+                std::thread::sleep(PERSONA_CHECKS);
+                let before = roster.borrow().clone();
+                let after = before.reloaded(&personas);
+                if after != *before {
+                    after.problems.iter().for_each(|problem| eprintln!("kibitz: {problem}"));
+                    roster.send_replace(Arc::new(after));
+                }
+            }
+        })?;
+        Ok(Self(shared))
+    }
+
+    pub fn join(&self, name: &str) -> Result<Seat> {
+        let mut tables = self.0.tables.lock();
+        tables.retain(|_, door| !door.inbox.is_closed());
+        if !tables.contains_key(name) && tables.len() >= MAX_TABLES {
+            let empty = tables.iter().filter(|(_, door)| Arc::strong_count(&door.seats) == 1);
+            let oldest = empty.min_by_key(|(_, door)| door.last_joined).map(|(name, _)| name.clone());
+            tables.remove(&oldest.with_context(|| format!("all {MAX_TABLES} tables are taken; join one of them"))?);
+        }
+        let door = tables.entry(name.to_owned()).or_insert_with(|| self.open_table());
+        ensure!(Arc::strong_count(&door.seats) <= MAX_SEATS, "all {MAX_SEATS} seats are taken; join another table");
+        let (outbox, output) = mpsc::channel(OUTBOX);
+        door.arrivals.send(outbox).map_err(|_| anyhow!("the table has ended; reconnect"))?;
+        door.last_joined = Instant::now();
+        let input = SeatInput { inbox: door.inbox.clone(), identity: Arc::default(), _counted: door.seats.clone() };
+        Ok(Seat { input, output })
+    }
+
+    fn open_table(&self) -> Door {
+        let (inbox, messages) = mpsc::channel(INBOX);
+        let (arrivals, arrived) = mpsc::unbounded_channel();
+        // No longer than the scheduler's queue, which is bounded.
+        let (results, done) = mpsc::unbounded_channel();
+        let mut roster = self.0.roster.subscribe();
+        let mut setup = self.0.setup.clone();
+        setup.roster = roster.borrow_and_update().clone();
+        let task = Task {
+            table: Table::new(self.0.faculties.clone(), &setup, Rendering::Voice),
+            scheduler: self.0.scheduler.clone(),
+            results,
+            opened: Instant::now(),
+            seats: Vec::new(),
+            microphone: None,
+        };
+        tokio::spawn(task.run(messages, arrived, done, roster));
+        Door { inbox, arrivals, seats: Arc::default(), last_joined: Instant::now() }
+    }
+}
+
+struct Task {
+    table: Table,
+    scheduler: Scheduler,
+    results: mpsc::UnboundedSender<Outcome>,
+    opened: Instant,
+    seats: Vec<mpsc::Sender<Output>>,
+    /// The seat whose sound is heard, and when it last sent some. Two streams mixed would be noise.
+    microphone: Option<(Weak<()>, Instant)>,
+}
+
+impl Task {
+    async fn run(
+        mut self,
+        mut messages: mpsc::Receiver<Message>,
+        mut arrived: mpsc::UnboundedReceiver<mpsc::Sender<Output>>,
+        mut done: mpsc::UnboundedReceiver<Outcome>,
+        mut roster: watch::Receiver<Arc<Roster>>,
+    ) {
+        loop {
+            let listening = !self.table.is_behind();
+            let stalls = self.microphone.as_ref().filter(|_| listening).map(|(_, sent)| *sent + STALLED);
+            let deadline = self.table.deadline().map(|deadline| self.opened + deadline);
+            tokio::select! {
+                biased;
+                Some(seat) = arrived.recv() => self.seat(seat),
+                Some(outcome) = done.recv() => self.handle(Input::Done(outcome)),
+                message = messages.recv(), if listening => match message {
+                    Some(Message::Audio(seat, samples)) => self.hear(seat, &samples),
+                    Some(Message::Command(command)) => self.handle(Input::Command(command)),
+                    None => return self.close(),
+                },
+                () = until(deadline) => self.handle(Input::Tick),
+                () = until(stalls) => {
+                    self.microphone = None;
+                    self.handle(Input::AudioEnded);
+                }
+                Ok(()) = roster.changed() => {
+                    let roster = roster.borrow_and_update().clone();
+                    self.handle(Input::Roster(roster));
+                }
+            }
+        }
+    }
+
+    fn seat(&mut self, seat: mpsc::Sender<Output>) {
+        if seat.try_send(Output::Event(Event::State(self.table.state()))).is_ok() {
+            self.seats.retain(|seat| !seat.is_closed());
+            self.seats.push(seat);
+        }
+    }
+
+    fn hear(&mut self, seat: Weak<()>, samples: &[i16]) {
+        if self.microphone.as_ref().is_some_and(|(current, _)| !current.ptr_eq(&seat)) {
+            if self.microphone.take_if(|(current, sent)| current.strong_count() == 0 || sent.elapsed() > STALLED).is_none() {
+                return;
+            }
+            self.handle(Input::AudioEnded);
+        }
+        self.microphone = Some((seat, Instant::now()));
+        self.handle(Input::Audio(audio::from_pcm(samples)));
+    }
+
+    fn handle(&mut self, input: Input) {
+        let mut effects = self.table.handle(self.opened.elapsed(), input);
+        for job in effects.jobs {
+            let results = self.results.clone();
+            let job = job.map(move |step| {
+                let Step { output, cost, last } = step();
+                let table_is_gone = output.is_some_and(|outcome| results.send(outcome).is_err());
+                Step { output: None, cost, last: last || table_is_gone }
+            });
+            if !self.scheduler.submit(job) {
+                effects.outputs.push(Output::Event(Event::overloaded()));
+            }
+        }
+        for output in effects.outputs {
+            self.seats.retain(|seat| seat.try_send(output.clone()).is_ok());
+        }
+    }
+
+    fn close(self) {
+        let workshop = self.table.workshop;
+        tokio::task::spawn_blocking(move || workshop.forget(&Default::default()).step().last);
+    }
+}
+
+async fn until(moment: Option<Instant>) {
+    match moment {
+        Some(moment) => sleep_until(moment).await,
+        None => std::future::pending().await,
+    }
+}

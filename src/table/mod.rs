@@ -1,0 +1,202 @@
+//! One conversation: drives the gates and carries out what they decide.
+//!
+//! A [`Table`] has no clock, thread or socket. It takes an [`Input`] with the time and returns [`Effects`]: what to
+//! tell the room, and jobs for the models. `live` drives it in real time and `replay` on a recording's clock.
+
+mod addressed;
+mod conversation;
+mod draft;
+mod faculties;
+mod hearing;
+mod jobs;
+mod live;
+mod mouth;
+mod overheard;
+pub mod protocol;
+mod replay;
+mod settings;
+mod speaking;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use kibitz_gates::{Event as GateEvent, Gates, Id, Mode, Time};
+
+use self::addressed::Exchanges;
+use self::conversation::Conversation;
+use self::draft::Draft;
+pub use self::faculties::Faculties;
+use self::hearing::Hearing;
+use self::jobs::{Outcome, Workshop};
+pub use self::live::{Host, Seat, SeatInput};
+use self::mouth::Mouth;
+use self::protocol::{Command, Event};
+pub use self::replay::Replay;
+pub use self::settings::Setup;
+use crate::language::{Language, LanguageVotes};
+use crate::persona::{Persona, Roster};
+use crate::subtitles::Cue;
+use crate::work::{Job, Ticket};
+
+/// With this many lines still to transcribe or read, a driver holds back further input.
+const MAX_BACKLOG: usize = 8;
+
+enum Input {
+    /// The next samples at 16 kHz. The last of them sounded just now.
+    Audio(Vec<f32>),
+    AudioEnded,
+    /// For transcripts, which come without sound.
+    Voice(bool),
+    Cue(Cue),
+    Command(Command),
+    Roster(Arc<Roster>),
+    Done(Outcome),
+    Tick,
+}
+
+#[derive(Clone, Debug)]
+pub enum Output {
+    Event(Event),
+    /// Speech at [`crate::voice::SAMPLE_RATE`].
+    Audio(Vec<i16>),
+}
+
+#[derive(Default)]
+struct Effects {
+    outputs: Vec<Output>,
+    jobs: Vec<Job<Outcome>>,
+}
+
+struct Table {
+    workshop: Workshop,
+    roster: Arc<Roster>,
+    /// Never empty.
+    seated: Vec<Arc<Persona>>,
+    /// How close the talk is to each seated persona's topics, smoothed.
+    affinities: Vec<f32>,
+    gates: Gates,
+    /// Events that arise while the gates' actions are carried out wait here for their turn.
+    for_gates: VecDeque<GateEvent>,
+    hearing: Hearing,
+    votes: LanguageVotes,
+    conversation: Conversation,
+    exchanges: Exchanges,
+    drafts: BTreeMap<Id, Draft>,
+    mouth: Mouth,
+    /// Lines being transcribed or read.
+    backlog: usize,
+    ticket: Ticket,
+    last_id: Id,
+    now: Time,
+    effects: Effects,
+}
+
+impl Table {
+    fn new(faculties: Arc<Faculties>, setup: &Setup, rendering: jobs::Rendering) -> Self {
+        Self {
+            workshop: Workshop::new(faculties, rendering),
+            roster: setup.roster.clone(),
+            seated: setup.seated(),
+            affinities: Vec::new(),
+            gates: Gates::new(setup.settings.clone()),
+            for_gates: VecDeque::new(),
+            hearing: Hearing::default(),
+            votes: LanguageVotes::default(),
+            conversation: Conversation::default(),
+            exchanges: Exchanges::default(),
+            drafts: BTreeMap::new(),
+            mouth: Mouth::default(),
+            backlog: 0,
+            ticket: Ticket::default(),
+            last_id: 0,
+            now: Time::ZERO,
+            effects: Effects::default(),
+        }
+    }
+
+    fn handle(&mut self, now: Time, input: Input) -> Effects {
+        self.now = self.now.max(now);
+        self.forget_what_is_due();
+        let handled = match input {
+            Input::Audio(samples) => self.listen(&samples),
+            Input::AudioEnded => self.stop_listening(),
+            Input::Command(command) => self.obey(command),
+            Input::Done(outcome) => self.take(outcome),
+            Input::Voice(active) => Ok(self.voice(active, self.now)),
+            Input::Cue(cue) => Ok(self.hear(cue.into())),
+            Input::Roster(roster) => Ok(self.change_roster(roster)),
+            Input::Tick => Ok(()),
+        };
+        if let Err(error) = handled {
+            self.emit(Event::Error { message: format!("{error:#}") });
+        }
+        self.run_gates();
+        std::mem::take(&mut self.effects)
+    }
+
+    fn take(&mut self, outcome: Outcome) -> anyhow::Result<()> {
+        match outcome {
+            Outcome::Transcribed(utterance) => {
+                self.backlog -= 1;
+                utterance?.into_iter().for_each(|utterance| self.hear(utterance));
+            }
+            Outcome::Read { turn, reading } => {
+                self.backlog -= 1;
+                self.take_reading(turn, reading?);
+            }
+            Outcome::Found { place, found } => self.take_finding(place, found),
+            Outcome::LookedUp { id, found } => self.reply_with(id, found),
+            Outcome::Written { id, clauses, complete } => self.extend_draft(id, clauses, complete),
+            Outcome::Worded { id, clauses, first } => self.reword(id, clauses, first),
+            Outcome::Rendered { id, sound } => self.take_sound(id, sound),
+            Outcome::Failed { id, error } => {
+                id.into_iter().for_each(|id| self.drop_draft(id));
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// The next moment at which time alone changes what the room sees or hears.
+    fn next_action(&self) -> Option<Time> {
+        [self.gates.deadline(), self.mouth_deadline()].into_iter().flatten().min()
+    }
+
+    /// When [`Input::Tick`] is due.
+    fn deadline(&self) -> Option<Time> {
+        [self.next_action(), self.conversation.next_expiry(self.mode())].into_iter().flatten().min()
+    }
+
+    fn is_behind(&self) -> bool {
+        self.backlog >= MAX_BACKLOG
+    }
+
+    fn forget_what_is_due(&mut self) {
+        if self.conversation.expire(self.now, self.mode()) {
+            self.exchanges = Exchanges::default();
+            self.drafts.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.drop_draft(id));
+            self.start(self.workshop.forget(&self.ticket));
+        }
+    }
+
+    fn mode(&self) -> Mode {
+        self.gates.settings().mode
+    }
+
+    fn language(&self) -> Language {
+        self.votes.leader().unwrap_or_else(|| self.workshop.faculties.usual_language())
+    }
+
+    fn new_id(&mut self) -> Id {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    fn emit(&mut self, event: Event) {
+        self.effects.outputs.push(Output::Event(event));
+    }
+
+    fn start(&mut self, job: Job<Outcome>) {
+        self.effects.jobs.push(job);
+    }
+}

@@ -1,0 +1,156 @@
+//! Talk that was not meant for Kibitz: has it anything to contribute?
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use kibitz_gates::{Event as GateEvent, Id, Kind, Mode, Reason, arbiter};
+
+use super::Table;
+use super::conversation::{Place, Turn};
+use super::draft::{Content, Draft};
+use super::jobs::{Found, Reading};
+use super::protocol::{Event, seconds};
+use crate::language::sentences;
+use crate::persona::Persona;
+use crate::sense::{Cause, Claim, Finding, Line, Verdict};
+
+const AFFINITY_SMOOTHING: f32 = 0.4;
+/// One story is often told over many lines, and needs one response.
+const SAME_STORY: Duration = Duration::from_secs(120);
+/// A sentence that broke off goes on if its speaker does within this time.
+const HESITATION: Duration = Duration::from_millis(1500);
+/// Later talk is about something else, whatever words it shares with a card.
+const SETTLES_WITHIN: Duration = Duration::from_secs(60);
+const LINES_ON_TOPIC: usize = 6;
+const ON_TOPIC: f32 = 0.5;
+
+impl Table {
+    pub(super) fn overhear(&mut self, turn: Turn) {
+        if self.mode() == Mode::Ambient || self.exchanges.expects_follow_up(turn.start) {
+            self.backlog += 1;
+            let topics = self.seated.iter().map(|persona| persona.topics.clone()).collect();
+            self.start(self.workshop.read(&self.ticket, turn.id, turn.text.clone(), topics, self.language()));
+        }
+        self.conversation.push(turn);
+    }
+
+    pub(super) fn take_reading(&mut self, id: Id, Reading { line, affinities }: Reading) {
+        self.affinities.resize(affinities.len(), 0.0);
+        for (smoothed, affinity) in self.affinities.iter_mut().zip(affinities) {
+            *smoothed += AFFINITY_SMOOTHING * (affinity - *smoothed);
+        }
+        self.conversation.note_reading(id, line.clone());
+        if self.takes_as_follow_up(id, &line) || self.mode() == Mode::Wake {
+            return;
+        }
+        let (finished, embedding) = (sentences::is_finished(&line.whole.text), line.whole.embedding.clone());
+        self.for_gates.push_back(GateEvent::Line { finished, embedding, substance: line.substance });
+        self.drop_what_is_settled();
+        self.look_into(id, &line);
+        let place = Place { turn: id, sentence: line.sentences.len() };
+        for (strength, kind, cause) in [(line.distress(), Kind::Empathy, Cause::Distress), (line.decision(), Kind::Decision, Cause::Choice)] {
+            if let Some(strength) = strength.filter(|_| !self.has_responded(kind)) {
+                self.contribute(None, kind, cause, place, strength);
+            }
+        }
+    }
+
+    fn look_into(&mut self, turn: Id, line: &Line) {
+        let language = self.language();
+        for (index, sentence) in line.sentences.iter().enumerate() {
+            let place = Place { turn, sentence: index };
+            if sentence.is_open_question(language) {
+                self.start(self.workshop.answer(&self.ticket, place, self.in_context(place, line), language));
+            } else if line.claims(sentence) {
+                self.start(self.workshop.check(&self.ticket, place, self.in_context(place, line), language));
+            }
+        }
+    }
+
+    fn in_context(&self, place: Place, line: &Line) -> Claim {
+        let mut claim = self.conversation.in_context(&line.sentences[place.sentence].text, place.turn, self.language());
+        claim.before.extend(line.sentences[..place.sentence].iter().map(|earlier| earlier.text.clone()));
+        let mut turns = self.conversation.newest_first().skip_while(|turn| turn.id > place.turn);
+        if let (0, Some(turn), Some(earlier)) = (place.sentence, turns.next(), turns.next())
+            && turn.speaker == earlier.speaker
+            && turn.start <= earlier.end + HESITATION
+            && !turn.text.starts_with(char::is_uppercase)
+            && let Some(begun) = claim.before.pop_if(|begun| !sentences::is_finished(begun))
+        {
+            claim.text = format!("{} {}", begun.trim_end_matches(['.', '…', '-']), claim.text);
+            claim.unsure.iter_mut().for_each(|unsure| unsure.extend(earlier.unsure.iter().flatten().cloned()));
+        }
+        claim
+    }
+
+    fn has_responded(&self, kind: Kind) -> bool {
+        self.drafts.values().any(|draft| draft.content.kind == kind && self.now < draft.about + SAME_STORY)
+    }
+
+    pub(super) fn look_for_remark(&mut self) {
+        let read = self.conversation.newest_first().filter_map(|turn| Some((turn.id, turn.line.as_ref()?)));
+        let recent: Vec<_> = read.filter(|(_, line)| line.substance >= ON_TOPIC).take(LINES_ON_TOPIC).collect();
+        let Some((turn, last)) = recent.first() else { return };
+        let place = Place { turn: *turn, sentence: last.sentences.len() };
+        let recent = recent.iter().map(|(_, line)| line.whole.clone()).collect();
+        let own = self.drafts.values().map(Draft::text);
+        let all: Vec<String> = self.conversation.newest_first().map(|turn| turn.text.clone()).chain(own).collect();
+        self.start(self.workshop.remark(&self.ticket, place, recent, all.join(" "), self.language()));
+    }
+
+    pub(super) fn take_finding(&mut self, place: Place, found: Found) {
+        match found {
+            Found::Verdict(finding) => {
+                let id = self.new_id();
+                self.show_verdict(id, place.turn, &finding);
+                if finding.verdict == Verdict::Refuted {
+                    self.contribute(Some(id), Kind::Correction, Cause::FalseClaim(finding), place, 1.0);
+                }
+            }
+            Found::Answer { question, answer, fit } => {
+                self.contribute(None, Kind::Answer, Cause::Question { question, answer }, place, fit);
+            }
+            Found::Fact { fact, fit } => self.contribute(None, Kind::Remark, Cause::Fact(fact), place, fit),
+            Found::Nothing => {}
+        }
+    }
+
+    pub(super) fn show_verdict(&mut self, id: Id, utterance: Id, finding: &Finding) {
+        if let Some(source) = &finding.source {
+            let (at, claim) = (seconds(self.now), finding.claim.clone());
+            self.emit(Event::Verdict { id, at, utterance, claim, verdict: finding.verdict, source: source.into() });
+        }
+    }
+
+    fn contribute(&mut self, id: Option<Id>, kind: Kind, cause: Cause, place: Place, fit: f32) {
+        let Some(about) = self.conversation.turn(place.turn).map(|turn| turn.end) else { return };
+        let id = id.unwrap_or_else(|| self.new_id());
+        let (persona, language) = (self.speaker(None), self.language());
+        let variant = self.drafts.values().filter(|draft| draft.content.kind == kind).count() as u64;
+        let content = Content::unprompted(kind, &cause, &persona, variant, language);
+        let mut draft = Draft::new(content, persona, language, about);
+        if let Cause::FalseClaim(finding) = &cause {
+            let job = self.workshop.word(&draft.ticket, id, Finding::clone(finding), &draft);
+            self.effects.jobs.extend(job);
+        }
+        draft.cause = Some((cause, place));
+        self.offer(id, draft, fit);
+        self.drop_what_is_settled();
+    }
+
+    pub(super) fn speaker(&self, named: Option<usize>) -> Arc<Persona> {
+        let chosen = self.seated.get(arbiter::choose(named, &self.affinities));
+        chosen.unwrap_or(self.roster.default_persona()).clone()
+    }
+
+    fn drop_what_is_settled(&mut self) {
+        let is_settled = |draft: &Draft| {
+            let cause = draft.cause.as_ref().filter(|_| draft.is_open() && self.now < draft.about + SETTLES_WITHIN);
+            cause.is_some_and(|(cause, place)| cause.is_settled_by(&self.conversation.after(*place), draft.language))
+        };
+        let settled: Vec<Id> = self.drafts.iter().filter(|(_, draft)| is_settled(draft)).map(|(id, _)| *id).collect();
+        for id in settled {
+            self.withdraw(id, &Reason::Settled.to_string());
+        }
+    }
+}
