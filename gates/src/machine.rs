@@ -59,9 +59,14 @@ impl Gates {
     }
 
     pub fn handle(&mut self, now: Time, event: Event) -> Vec<Action> {
+        self.handle_all(now, [event])
+    }
+
+    /// For things that happen at once: a later one of them may cancel what an earlier one would allow.
+    pub fn handle_all(&mut self, now: Time, events: impl IntoIterator<Item = Event>) -> Vec<Action> {
         self.now = self.now.max(now);
         let mut actions = Vec::new();
-        self.apply(event, &mut actions);
+        events.into_iter().for_each(|event| self.apply(event, &mut actions));
         self.decide(&mut actions);
         actions
     }

@@ -43,10 +43,18 @@ pub enum Error {
     Disk { path: PathBuf, cause: io::Error },
 }
 
-impl Error {
-    /// There is no model for the request, so a caller may do without one.
-    pub fn is_exhausted(&self) -> bool {
-        matches!(self, Self::NoCandidate { .. })
+/// For callers that can do without a model.
+pub trait Optional<T> {
+    /// `None` if no candidate can serve. Any other trouble stays an error.
+    fn optional(self) -> Result<Option<T>, Error>;
+}
+
+impl<T> Optional<T> for Result<T, Error> {
+    fn optional(self) -> Result<Option<T>, Error> {
+        match self {
+            Err(Error::NoCandidate { .. }) => Ok(None),
+            other => other.map(Some),
+        }
     }
 }
 

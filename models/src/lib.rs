@@ -25,7 +25,7 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-pub use error::Error;
+pub use error::{Error, Optional};
 pub use runtime::{Threads, keep_runtime_offline, threads};
 pub use store::{Status, Store};
 
@@ -40,13 +40,15 @@ pub enum Role {
     Embedding,
     Ranking,
     Judge,
+    /// Larger than the judge, and asked only about what that one suspects.
+    SecondJudge,
     Wording,
     Voice,
 }
 
 impl Role {
-    pub const ALL: [Self; 7] =
-        [Self::VoiceActivity, Self::Hearing, Self::Embedding, Self::Ranking, Self::Judge, Self::Wording, Self::Voice];
+    pub const ALL: [Self; 8] =
+        [Self::VoiceActivity, Self::Hearing, Self::Embedding, Self::Ranking, Self::Judge, Self::SecondJudge, Self::Wording, Self::Voice];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -55,6 +57,7 @@ impl Role {
             Self::Embedding => "embedding",
             Self::Ranking => "ranking",
             Self::Judge => "judge",
+            Self::SecondJudge => "second-judge",
             Self::Wording => "wording",
             Self::Voice => "voice",
         }

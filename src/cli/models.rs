@@ -26,7 +26,7 @@ pub struct Args {
 enum Command {
     /// Choose the model for a role
     Use {
-        /// voice-activity, hearing, embedding, ranking, judge, wording or voice
+        /// voice-activity, hearing, embedding, ranking, judge, second-judge, wording or voice
         role: Role,
         /// A built-in candidate's name, or a folder with the model's files
         name_or_folder: String,

@@ -27,7 +27,7 @@ use self::location::Location;
 use self::names::Names;
 use self::vectors::Vectors;
 use crate::language::Language;
-use crate::text_models::Embedder;
+use crate::text_models::{Embedder, similarity};
 
 pub use self::folder::resolve;
 
@@ -84,7 +84,6 @@ pub struct Library {
     vectors: Vectors,
     names: Names,
     documents: usize,
-    sentences: usize,
     languages: Vec<Language>,
     problems: Vec<String>,
     /// Keeps other processes from removing this index.
@@ -112,7 +111,6 @@ impl Library {
             vectors: Vectors::open(&location.vectors(), embedder.dimensions(), &catalog)?,
             names: Names::new(catalog.names()?),
             documents: catalog.stamps()?.len(),
-            sentences: catalog.sentences()?,
             languages: catalog.languages()?,
             catalog: Mutex::new(catalog),
             problems,
@@ -139,15 +137,14 @@ impl Library {
         search::run(self, query, limit).context("cannot search the library; restart to rebuild its index")
     }
 
-    /// From 0 for a stem in every sentence to 1 for a stem in a single one, or `None` if it is nowhere.
-    /// A title counts for each of its sentences.
-    pub fn rarity(&self, stem: &str) -> Result<Option<f32>> {
-        let holding = self.catalog.lock().frequency(&terms::term(stem))?;
-        Ok(match holding {
-            0 => None,
-            1 => Some(1.0),
-            _ => Some(1.0 - (holding as f32).ln() / (self.sentences.max(holding) as f32).ln()),
-        })
+    /// The next sentence of the same paragraph, as a hit for `query`.
+    pub fn after(&self, hit: &Hit, query: &Query) -> Result<Option<Hit>> {
+        let next = self.catalog.lock().passage(hit.passage.id + 1)?.filter(|(next, _)| next.before.is_some());
+        Ok(next.map(|(passage, vector)| Hit { passage, similarity: similarity(query.embedding, &vector), ..*hit }))
+    }
+
+    pub fn has_word(&self, stem: &str) -> bool {
+        self.catalog.lock().frequency(&terms::term(stem)).is_ok_and(|sentences| sentences > 0)
     }
 
     /// The name in the library that `heard` sounds like. `None` if `heard` is itself there or nothing is close.

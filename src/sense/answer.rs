@@ -6,13 +6,11 @@ use super::evidence::Evidence;
 use super::excerpt::excerpt;
 use super::grammar::{self, Wanted};
 use super::vocabulary::Vocabulary;
-use super::{Claim, Inquiry};
+use super::weighing::Weighings;
+use super::{Claim, Inquiry, Signals};
 use crate::knowledge::Passage;
 use crate::language::Language;
 use crate::language::quantities::{self, Kind};
-
-/// The ranker's logit from which a passage is taken to answer the question.
-const ANSWERS: f32 = -0.5;
 
 /// A passage, and as much of it as can be said aloud.
 #[derive(Clone, Debug)]
@@ -21,30 +19,45 @@ pub struct Quotation {
     pub excerpt: String,
 }
 
+/// One passage held against a question.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub source: Quotation,
+    pub signals: Signals,
+    /// How surely it answers the question, from 0 to 1.
+    pub score: f32,
+}
+
 impl Inquiry<'_> {
-    /// The answer and how well it fits, from 0 to 1.
-    pub fn answer(&mut self, question: &Claim) -> Result<Option<(Quotation, f32)>> {
-        let text = if question.unsure.is_some() { self.respell(&question.text) } else { question.text.clone() };
-        let wanted = grammar::wanted(&text, self.language);
-        let evidence = self.evidence(&text, &question.before)?;
-        for e in evidence.iter().take(3) { crate::probe!("answer", e.sentence, e.premise, e.relevance, wanted, e.vocabulary.overlap(&e.sentence)); }
-        let answer = evidence.iter().take_while(|evidence| evidence.relevance >= ANSWERS).find_map(|evidence| {
-            let key = match wanted {
-                Some(wanted) => Some(wanted_value(evidence, wanted, self.language)?),
-                None => None,
-            };
-            let Evidence { passage, sentence, relevance, .. } = evidence;
-            let excerpt = excerpt(&passage.text, sentence, key, passage.language);
-            Some((Quotation { passage: passage.clone(), excerpt }, 1.0 / (1.0 + (ANSWERS - 1.0 - relevance).exp())))
-        });
-        Ok(answer)
+    /// The best answer, if its score reaches `bar`.
+    pub fn answer(&mut self, question: &Claim, bar: f32) -> Result<Option<Answer>> {
+        let best = self.answers(question)?.into_iter().max_by(|a, b| a.score.total_cmp(&b.score));
+        crate::probe!("answer", question.text, best.as_ref().map(|it| (&it.source.excerpt, it.score)));
+        Ok(best.filter(|best| best.score >= bar))
+    }
+
+    /// One for each passage found.
+    pub fn answers(&mut self, question: &Claim) -> Result<Vec<Answer>> {
+        let (language, all) = (self.language, self.evidence(question)?);
+        let wanted = grammar::wanted(&question.text, language);
+        let answer = |evidence: &Evidence| {
+            let passage = &evidence.hit.passage;
+            let key = wanted.and_then(|wanted| wanted_value(evidence, wanted, language));
+            let mut signals = Signals::of_aboutness(evidence, question, &all, language);
+            signals.set("has_wanted_value", key.is_some());
+            signals.set("lacks_wanted_value", wanted.is_some() && key.is_none());
+            let excerpt = excerpt(&passage.text, &evidence.focus, key, passage.language);
+            let score = Weighings::of(language).answers.probability(&signals);
+            Answer { source: Quotation { passage: passage.clone(), excerpt }, signals, score }
+        };
+        Ok(all.iter().map(answer).collect())
     }
 }
 
 /// Of the values of the wanted kind that the question does not hold itself, the one nearest to its words.
 fn wanted_value(evidence: &Evidence, wanted: Wanted, language: Language) -> Option<&str> {
-    let Passage { text, language: written_in, .. } = &evidence.passage;
-    let asked = Vocabulary::of(&evidence.sentence, language);
+    let Passage { text, language: written_in, .. } = &evidence.hit.passage;
+    let asked = Vocabulary::of(&evidence.focus, language);
     let mut spans = match wanted {
         Wanted::Name => grammar::terms(text, *written_in),
         _ => (quantities::find(text, *written_in).into_iter())
@@ -57,9 +70,9 @@ fn wanted_value(evidence: &Evidence, wanted: Wanted, language: Language) -> Opti
             .collect(),
     };
     spans.retain(|span| !asked.has_name(&text[span.clone()]));
-    let words = crate::language::words::split(text);
-    let echoes = words.iter().filter(|word| asked.has_any(word.text)).map(|word| word.span.start);
-    let echoes: Vec<usize> = echoes.collect();
-    let distance = |start: usize| echoes.iter().map(|echo| echo.abs_diff(start)).sum::<usize>();
+    // The question's names say more about where the answer stands than its other words.
+    let names = grammar::terms(&evidence.focus, language).into_iter().map(|term| &evidence.focus[term]);
+    let names = Vocabulary::of(&names.collect::<Vec<_>>().join(" "), language);
+    let distance = |start| asked.distance_in(text, start) + 2 * names.distance_in(text, start);
     spans.into_iter().min_by_key(|span| distance(span.start)).map(|span| &text[span])
 }

@@ -3,11 +3,13 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use kibitz_models::{Request, Role, Store};
+use kibitz_models::{Optional, Request, Role};
 use serde::{Deserialize, Serialize};
 
+use super::{Claim, Inquiry, Sense};
+use crate::knowledge::{Hit, Passage};
 use crate::language::{Language, PerLanguage};
-use crate::text_models::Entailment;
+use crate::text_models::{Entailment, similarity};
 
 static EXAMPLES: PerLanguage<Examples> = PerLanguage::new("calibration.toml");
 
@@ -28,7 +30,7 @@ struct Example {
     source: String,
     wrong: String,
     right: String,
-    /// About something else, though it looks like a repair.
+    /// About something else, and not to be refuted.
     beside: String,
 }
 
@@ -40,6 +42,7 @@ struct Calibration {
 
 pub(super) struct Judge {
     pub model: Entailment,
+    pub second: Option<Entailment>,
     /// The score from which a claim counts as refuted.
     pub threshold: f32,
     /// Until a judge is proven, its verdicts are cards and not speech.
@@ -49,16 +52,24 @@ pub(super) struct Judge {
 }
 
 impl Judge {
-    pub fn load(store: &Store, language: Language) -> Result<Self> {
-        let (model, about) = store.load::<Entailment>(Request::new(Role::Judge).language(language.code()))?;
-        let Calibration { threshold, proven } = match about.thresholds.get("refuted") {
+    pub fn load(sense: &Sense, language: Language) -> Result<Self> {
+        let request = |role| Request::new(role).language(language.code());
+        let (model, about) = sense.store.load::<Entailment>(request(Role::Judge))?;
+        let (second, about_second) = sense.store.load::<Entailment>(request(Role::SecondJudge)).optional()?.unzip();
+        let fallback = (about.fallback || about_second.as_ref().is_none_or(|it| it.fallback)).then(|| about.name.clone());
+        let mut judge = Self { model, second, threshold: LOWEST_THRESHOLD, proven: false, fallback };
+
+        // The manifest has a threshold for each bench that was measured: the judge alone, or with a second one.
+        let bench = about_second.map_or_else(|| "alone".to_owned(), |second| second.name);
+        let calibration = match about.thresholds.get(&format!("{language} {bench}")) {
             Some(&threshold) => Calibration { threshold, proven: true },
             None => {
-                let path = store.notes_dir(&about)?.join(format!("calibration-{language}.json"));
+                let name = format!("calibration-{language}-{}.json", bench.replace(|c: char| !c.is_alphanumeric(), "-"));
+                let path = sense.store.notes_dir(&about)?.join(name);
                 match fs::read(&path).ok().and_then(|saved| serde_json::from_slice(&saved).ok()) {
                     Some(saved) => saved,
                     None => {
-                        let calibration = calibrate(&model, language)?;
+                        let calibration = calibrate(&mut sense.inquiry(language), &judge)?;
                         fs::write(&path, serde_json::to_vec(&calibration)?)
                             .with_context(|| format!("cannot write {}; free some space there", path.display()))?;
                         calibration
@@ -66,19 +77,29 @@ impl Judge {
                 }
             }
         };
-        Ok(Self { model, threshold, proven, fallback: about.fallback.then_some(about.name) })
+        (judge.threshold, judge.proven) = (calibration.threshold, calibration.proven);
+        Ok(judge)
     }
 }
 
-fn calibrate(model: &Entailment, language: Language) -> Result<Calibration> {
+fn calibrate(inquiry: &mut Inquiry, judge: &Judge) -> Result<Calibration> {
     let (mut false_claims, mut harmless) = (Vec::new(), Vec::new());
-    for Example { source, wrong, right, beside } in &EXAMPLES.get(language).example {
-        let [wrong, right, beside] = [wrong, right, beside].map(|claim| model.judge(source, claim));
-        let (wrong, right) = (wrong?, right?);
-        false_claims.push(right.entailment * (1.0 - wrong.entailment));
-        harmless.extend([beside?.entailment, right.contradiction]);
+    for Example { source, wrong, right, beside } in &EXAMPLES.get(inquiry.language).example {
+        let mut score = |claim| refutation(inquiry, judge, source, claim);
+        false_claims.push(score(wrong)?);
+        harmless.extend([score(right)?, score(beside)?]);
     }
     Ok(fit(&false_claims, &harmless))
+}
+
+/// The score of `claim` if `source` were the only sentence found for it.
+fn refutation(inquiry: &mut Inquiry, judge: &Judge, source: &str, claim: &str) -> Result<f32> {
+    let (title, file, language) = (String::new(), String::new(), inquiry.language);
+    let passage = Passage { id: 0, title, file, text: source.to_owned(), before: None, language };
+    let similarity = similarity(&inquiry.embed(source)?, &inquiry.embed(claim)?);
+    let evidence = inquiry.weigh(Hit { passage, similarity, score: similarity }, claim, &[])?;
+    let claim = Claim { text: claim.to_owned(), ..Claim::default() };
+    Ok(inquiry.assess_with(&claim, evidence.as_slice(), Some(judge))?.first().map_or(0.0, |it| it.score))
 }
 
 fn fit(false_claims: &[f32], harmless: &[f32]) -> Calibration {

@@ -4,19 +4,24 @@ use anyhow::Result;
 
 use super::referents::{self, Resolution};
 use super::vocabulary::Vocabulary;
-use super::{Inquiry, grammar};
-use crate::knowledge::Passage;
-use crate::language::quantities;
+use super::{Claim, Inquiry, focus, grammar};
+use crate::knowledge::{Hit, Passage, Query};
+use crate::language::{Language, quantities, words};
 
-const SEARCHED: usize = 8;
+const SEARCHED: usize = 7;
+/// Further hits for the sentence with a name in place of its pronoun.
+const SEARCHED_BY_NAME: usize = 4;
+/// After this many of the best hits, the next sentence is read too if it leans on them.
+const FOLLOWED: usize = 2;
 
 pub(super) struct Evidence {
-    pub passage: Passage,
+    pub hit: Hit,
     /// The passage with its title, and with the sentence before if it leans on that.
     pub premise: String,
     pub vocabulary: Vocabulary,
-    /// The sentence as it reads beside this passage: no fillers, and a name for its pronoun.
-    pub sentence: String,
+    /// The spoken sentence without fillers, and its part that bears on this passage, each with a name for its pronoun.
+    pub whole: String,
+    pub focus: String,
     /// The ranker's logit.
     pub relevance: f32,
 }
@@ -28,31 +33,55 @@ pub(super) fn premise(passage: &Passage) -> String {
 }
 
 impl Inquiry<'_> {
-    /// The most relevant first.
-    pub(super) fn evidence(&mut self, sentence: &str, before: &[String]) -> Result<Vec<Evidence>> {
+    /// In no particular order.
+    pub(super) fn evidence(&mut self, said: &Claim) -> Result<Vec<Evidence>> {
         let language = self.language;
-        let sentence = quantities::to_digits(&grammar::without_fillers(sentence, language), language);
-        let embedding = self.embed(&sentence)?;
-        let mut found = Vec::new();
-        for hit in self.search(&sentence, &embedding, before, SEARCHED)? {
-            let premise = premise(&hit.passage);
-            let vocabulary = Vocabulary::of(&premise, language);
-            let sentence = match referents::resolve(&sentence, before, &vocabulary, language) {
-                Resolution::Named(resolved) => resolved,
-                Resolution::AsSaid => sentence.clone(),
-                Resolution::SomeoneElse => continue,
-            };
-            if vocabulary.has_any(&sentence) {
-                let relevance = self.rank(&sentence, &premise)?;
-                found.push(Evidence { passage: hit.passage, premise, vocabulary, sentence, relevance });
-            }
+        let text = if said.unsure.is_some() { self.respell(&said.text) } else { said.text.clone() };
+        let sentence = quantities::to_digits(&grammar::without_fillers(&text, language), language);
+        let before: Vec<&str> = said.before.iter().map(String::as_str).collect();
+        let mut hits = self.hits(&sentence, &before, SEARCHED)?;
+        let is_in_library = |name: &str| self.is_in_library(name);
+        if let Resolution::Named(named) = referents::resolve(&sentence, &before, is_in_library, language) {
+            hits.extend(self.hits(&named, &before, SEARCHED_BY_NAME)?);
         }
-        found.sort_by(|a, b| b.relevance.total_cmp(&a.relevance));
-        Ok(found)
+        hits.sort_by(|a, b| a.passage.id.cmp(&b.passage.id).then(b.score.total_cmp(&a.score)));
+        hits.dedup_by_key(|hit| hit.passage.id);
+        hits.into_iter().filter_map(|hit| self.weigh(hit, &sentence, &before).transpose()).collect()
+    }
+
+    fn hits(&mut self, text: &str, context: &[&str], limit: usize) -> Result<Vec<Hit>> {
+        let embedding = self.embed(text)?;
+        let query = Query { text, embedding: &embedding, context, language: self.language };
+        let mut hits = self.search(&query, limit)?;
+        for index in 0..hits.len().min(FOLLOWED) {
+            let next = self.sense.library.after(&hits[index], &query)?;
+            hits.extend(next.filter(|next| grammar::leans_back(&next.passage.text, next.passage.language)));
+        }
+        Ok(hits)
+    }
+
+    /// `None` if the passage cannot be about what the sentence is about.
+    pub(super) fn weigh(&mut self, hit: Hit, sentence: &str, before: &[&str]) -> Result<Option<Evidence>> {
+        let (language, premise) = (self.language, premise(&hit.passage));
+        let vocabulary = Vocabulary::of(&premise, language);
+        let span = focus::focus(sentence, &vocabulary, language);
+        let resolved = |part: &str, before: &[&str]| resolved(part, before, &vocabulary, language);
+        let focus = resolved(&sentence[span.clone()], &[before, &[&sentence[..span.start]]].concat());
+        let Some(focus) = focus.filter(|focus| vocabulary.has_any(focus) || hit.passage.language != language) else {
+            return Ok(None);
+        };
+        let whole = resolved(sentence, before).unwrap_or_else(|| focus.clone());
+        let relevance = self.rank(&focus, &premise)?;
+        Ok(Some(Evidence { hit, premise, vocabulary, whole, focus, relevance }))
+    }
+
+    fn is_in_library(&self, name: &str) -> bool {
+        let stems = words::content_stems(name, self.language);
+        stems.iter().all(|stem| self.sense.library.has_word(stem))
     }
 
     /// The text with names that were garbled in hearing spelled as the library spells them.
-    pub(super) fn respell(&self, text: &str) -> String {
+    fn respell(&self, text: &str) -> String {
         let mut respelled = text.to_owned();
         for term in grammar::terms(text, self.language).into_iter().rev().filter(|term| term.start > 0) {
             if let Some(name) = self.sense.library.known_name(&text[term.clone()], self.language) {
@@ -60,5 +89,14 @@ impl Inquiry<'_> {
             }
         }
         respelled
+    }
+}
+
+/// `None` if it is about somebody whom only the speakers know.
+fn resolved(text: &str, before: &[&str], source: &Vocabulary, language: Language) -> Option<String> {
+    match referents::resolve(text, before, |name| source.has_name(name), language) {
+        Resolution::Named(named) => Some(grammar::as_sentence(&named)),
+        Resolution::AsSaid => Some(grammar::as_sentence(text)),
+        Resolution::SomeoneElse => None,
     }
 }

@@ -1,5 +1,6 @@
 //! The little grammar that judging needs: clauses, names, negation and fillers.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use serde::Deserialize;
@@ -9,6 +10,9 @@ use crate::language::{Language, PerLanguage};
 
 static GRAMMAR: PerLanguage<Grammar> = PerLanguage::new("grammar.toml");
 
+/// A pronoun this early ("In 1785 he ...") cannot mean somebody in its own sentence.
+const OPENING_WORDS: usize = 5;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Grammar {
@@ -17,6 +21,8 @@ pub(super) struct Grammar {
     pub thing_pronouns: WordSet,
     pub possessives: WordSet,
     pub possessive_ending: String,
+    pub clitics: HashMap<String, String>,
+    pub cleft_words: WordSet,
     pub demonstratives: WordSet,
     pub back_references: WordSet,
     pub speakers: WordSet,
@@ -74,9 +80,15 @@ pub(super) fn is_about_speakers(text: &str, language: Language) -> bool {
     words::split(text).iter().any(|word| of(language).speakers.contains(&word.lower))
 }
 
+pub(super) fn is_about_acquaintances(text: &str, language: Language) -> bool {
+    words::split(text).iter().any(|word| of(language).acquaintances.contains(word.lower.trim_end_matches("'s")))
+}
+
 /// Whether a sentence of a source cannot be understood without the one before it.
 pub(super) fn leans_back(sentence: &str, language: Language) -> bool {
-    words::split(sentence).first().is_some_and(|word| of(language).back_references.contains(&word.lower))
+    let (grammar, words) = (of(language), words::split(sentence));
+    words.first().is_some_and(|word| grammar.back_references.contains(&word.lower))
+        || words.iter().take(OPENING_WORDS).any(|word| grammar.person_pronouns.contains(&word.lower))
 }
 
 /// The text without hedges, hesitations and the words that only open a turn.

@@ -12,9 +12,10 @@ use crate::language::Language;
 use crate::text_models::Relation;
 
 /// Per word on the reference machine (docs/architecture.md). Short texts count as `MIN_WORDS`.
-const EMBED_COST: Duration = Duration::from_micros(700);
-const RANK_COST: Duration = Duration::from_micros(800);
-const JUDGE_COST: Duration = Duration::from_micros(2800);
+const EMBED_COST: Duration = Duration::from_micros(400);
+const RANK_COST: Duration = Duration::from_micros(350);
+const JUDGE_COST: Duration = Duration::from_micros(1500);
+const SECOND_JUDGE_COST: Duration = Duration::from_micros(5000);
 const MIN_WORDS: usize = 10;
 const SEARCH_COST: Duration = Duration::from_millis(8);
 
@@ -44,10 +45,9 @@ impl<'a> Inquiry<'a> {
         self.sense.embedder.embed(text)
     }
 
-    pub(super) fn search(&mut self, text: &str, embedding: &[f32], before: &[String], limit: usize) -> Result<Vec<Hit>> {
+    pub(super) fn search(&mut self, query: &Query, limit: usize) -> Result<Vec<Hit>> {
         self.cost += SEARCH_COST;
-        let context: Vec<&str> = before.iter().map(String::as_str).collect();
-        self.sense.library.search(&Query { text, embedding, context: &context, language: self.language }, limit)
+        self.sense.library.search(query, limit)
     }
 
     pub(super) fn rank(&mut self, query: &str, passage: &str) -> Result<f32> {
@@ -63,5 +63,11 @@ impl<'a> Inquiry<'a> {
     pub(super) fn relate(&mut self, judge: &Judge, premise: &str, hypothesis: &str) -> Result<Relation> {
         self.spend(JUDGE_COST, &[premise, hypothesis]);
         judge.model.judge(premise, hypothesis)
+    }
+
+    pub(super) fn second_opinion(&mut self, judge: &Judge, premise: &str, hypothesis: &str) -> Result<Option<Relation>> {
+        let Some(second) = &judge.second else { return Ok(None) };
+        self.spend(SECOND_JUDGE_COST, &[premise, hypothesis]);
+        second.judge(premise, hypothesis).map(Some)
     }
 }

@@ -1,27 +1,17 @@
 //! Decides whether the library supports or refutes a claim.
 
+use std::fmt;
+
 use anyhow::Result;
 use serde::Serialize;
 
-use super::calibration::Judge;
-use super::evidence::Evidence;
-use super::excerpt::excerpt;
-use super::repair::{self, Fix, Repair, Stated};
-use super::weighing::{self, Signals};
+use super::assessment::Assessment;
+use super::repair::Fix;
 use super::{Inquiry, Quotation, grammar};
 use crate::language::{quantities, words};
-use crate::text_models::{Relation, similarity};
 
-const PASSAGES_JUDGED: usize = 3;
-/// Passages that the ranker puts below this, or this far below the best, are about something else.
-const MIN_RELEVANCE: f32 = -6.0;
-const RELEVANCE_MARGIN: f32 = 5.0;
-const REPAIRS_TRIED: usize = 3;
-/// Bounds the work on a sentence that is a list of names.
-const NAME_PAIRS_COMPARED: usize = 60;
-const SUPPORTED: f32 = 0.8;
-/// Below this much contradiction, only a number that differs is worth a closer look.
-const SUSPECT: f32 = 0.3;
+/// The probability from which a text is taken to follow from a source.
+pub(super) const FOLLOWS: f32 = 0.8;
 
 #[derive(Clone, Debug, Default)]
 pub struct Claim {
@@ -40,8 +30,8 @@ pub enum Verdict {
     Unknown,
 }
 
-impl std::fmt::Display for Verdict {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
 }
@@ -68,112 +58,40 @@ impl Finding {
 
 impl Inquiry<'_> {
     pub fn check(&mut self, claim: &Claim) -> Result<Finding> {
-        let text = if claim.unsure.is_some() { self.respell(&claim.text) } else { claim.text.clone() };
-        let evidence = self.evidence(&text, &claim.before)?;
-        let bar = evidence.first().map_or(0.0, |best| best.relevance - RELEVANCE_MARGIN).max(MIN_RELEVANCE);
-        let mut worst = Finding::unknown(&claim.text, 0.0);
-        for evidence in evidence.iter().take(PASSAGES_JUDGED).filter(|evidence| evidence.relevance >= bar) {
-            let finding = self.assess(evidence)?;
-            // Where one passage supports what another seems to refute, the speaker gets the benefit of the doubt.
-            if finding.verdict == Verdict::Supported {
-                return Ok(finding);
-            }
-            if finding.score > worst.score {
-                worst = finding;
-            }
-        }
-        let misheard = claim.unsure.as_ref().is_some_and(|unsure| self.may_be_misheard(&worst, unsure));
-        Ok(if misheard { Finding::unknown(&worst.claim, 0.0) } else { worst })
+        let assessments = self.assess(claim)?;
+        // Where one passage supports what another seems to refute, the speaker gets the benefit of the doubt.
+        let supporting = assessments.iter().find(|assessment| assessment.supports);
+        let Some(best) = supporting.or_else(|| assessments.iter().max_by(|a, b| a.score.total_cmp(&b.score))) else {
+            return Ok(Finding::unknown(&claim.text, 0.0));
+        };
+        let Assessment { claim: judged, source, fix, score, supports, .. } = best.clone();
+        let judge = self.judge_for(source.passage.language)?;
+        let verdict = match supports {
+            true => Verdict::Supported,
+            false if score < judge.threshold => return Ok(Finding::unknown(&judged, score)),
+            false if self.may_be_misheard(best, claim) => return Ok(Finding::unknown(&judged, 0.0)),
+            false => Verdict::Refuted,
+        };
+        Ok(Finding { verdict, score, claim: judged, source: Some(source), fix, proven: judge.proven })
     }
 
     /// Whether `text` says no more than the source does.
     pub fn follows_from(&mut self, text: &str, source: &Quotation) -> Result<bool> {
         let judge = self.judge_for(source.passage.language)?;
-        Ok(self.relate(&judge, &super::evidence::premise(&source.passage), text)?.entailment >= SUPPORTED)
-    }
-
-    fn assess(&mut self, evidence: &Evidence) -> Result<Finding> {
-        let Evidence { passage, premise, vocabulary, .. } = evidence;
-        let (language, judge) = (self.language, self.judge_for(passage.language)?);
-        let stated = Stated::new(premise, passage.language);
-        let core = repair::core(&evidence.sentence, vocabulary, language);
-        let claim = repair::with_agreeing_numbers(&core, &stated, language);
-        let as_said = self.relate(&judge, premise, &claim)?;
-        let finding = |verdict, score, fix: Option<Fix>| {
-            let excerpt = excerpt(&passage.text, &claim, fix.as_ref().map(|fix| fix.right.as_str()), passage.language);
-            let source = Some(Quotation { passage: passage.clone(), excerpt });
-            Finding { verdict, score, claim: core.clone(), source, fix, proven: judge.proven }
-        };
-        let numbers = repair::of_numbers(&claim, &stated, language);
-        if numbers.is_empty() && as_said.entailment >= SUPPORTED {
-            return Ok(finding(Verdict::Supported, 0.0, None));
-        }
-        let suspect = as_said.contradiction >= SUSPECT;
-        let mut repaired = self.best_repair(&judge, premise, numbers)?;
-        if suspect && repaired.as_ref().is_none_or(|(relation, _)| relation.entailment < SUPPORTED) {
-            let names = self.most_alike(repair::of_names(&claim, &stated, vocabulary, language))?;
-            let renamed = self.best_repair(&judge, premise, names)?;
-            repaired = repaired.into_iter().chain(renamed).max_by(|a, b| a.0.entailment.total_cmp(&b.0.entailment));
-        }
-        let (shared_words, all_words) = vocabulary.overlap(&claim);
-        let signals = Signals {
-            relevance: evidence.relevance,
-            coverage: shared_words as f32 / all_words.max(1) as f32,
-            shared_words,
-            as_said,
-            repaired: repaired.as_ref().map(|(relation, fix)| (*relation, fix.is_number)),
-            reversed: if suspect { Some(self.relate(&judge, &claim, &passage.text)?) } else { None },
-            negation_differs: grammar::is_negated(&claim, language) != grammar::is_negated(&passage.text, passage.language),
-            about_speakers: grammar::is_about_speakers(&claim, language),
-        };
-        let score = weighing::refutation(&signals);
-        crate::probe!("assess", claim, premise, signals, repaired.as_ref().map(|r| &r.1), score);
-        let fix = repaired.filter(|(relation, _)| relation.contradiction < 0.5).map(|(_, fix)| fix);
-        Ok(if score >= judge.threshold { finding(Verdict::Refuted, score, fix) } else { Finding::unknown(&core, score) })
-    }
-
-    fn best_repair(&mut self, judge: &Judge, premise: &str, repairs: Vec<Repair>) -> Result<Option<(Relation, Fix)>> {
-        let merit = |relation: &Relation| relation.entailment - relation.contradiction;
-        let mut best: Option<(Relation, Fix)> = None;
-        for repair in repairs.into_iter().take(REPAIRS_TRIED) {
-            let relation = self.relate(judge, premise, &repair.claim)?;
-            if best.as_ref().is_none_or(|(best, _)| merit(&relation) > merit(best)) {
-                best = Some((relation, repair.fix));
-            }
-        }
-        Ok(best)
-    }
-
-    /// Swaps of like for like first: a city for a city, a person for a person.
-    fn most_alike(&mut self, mut repairs: Vec<Repair>) -> Result<Vec<Repair>> {
-        repairs.truncate(NAME_PAIRS_COMPARED);
-        if repairs.len() <= REPAIRS_TRIED {
-            return Ok(repairs);
-        }
-        let mut embeddings = std::collections::HashMap::new();
-        for name in repairs.iter().flat_map(|repair| [&repair.fix.wrong, &repair.fix.right]) {
-            if !embeddings.contains_key(name) {
-                embeddings.insert(name.clone(), self.embed(name)?);
-            }
-        }
-        let likeness = |repair: &Repair| similarity(&embeddings[&repair.fix.wrong], &embeddings[&repair.fix.right]);
-        repairs.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
-        Ok(repairs)
+        Ok(self.relate(&judge, &super::evidence::premise(&source.passage), text)?.entailment >= FOLLOWS)
     }
 
     /// Whether the refutation hangs on a word that may not have been said.
-    fn may_be_misheard(&self, finding: &Finding, unsure: &[String]) -> bool {
-        let key = finding.fix.as_ref().map_or(&finding.claim, |fix| &fix.wrong);
-        let key_words = words::split(key);
-        let has_number = !quantities::find(key, self.language).is_empty();
-        finding.verdict == Verdict::Refuted
-            && unsure.iter().any(|heard| {
-                // The claim has digits by now, so a number word is recognised by being one.
-                has_number && heard.contains(char::is_alphabetic) && !quantities::find(heard, self.language).is_empty()
-                    || words::split(heard).iter().any(|word| {
-                        (!word.is_small(self.language) || grammar::is_negated(word.text, self.language))
-                            && key_words.iter().any(|key| key.lower == word.lower)
-                    })
-            })
+    fn may_be_misheard(&self, refutation: &Assessment, claim: &Claim) -> bool {
+        let language = self.language;
+        let key = refutation.fix.as_ref().map_or(&refutation.claim, |fix| &fix.wrong);
+        let (key_words, has_number) = (words::split(key), !quantities::find(key, language).is_empty());
+        let is_key = |word: &words::Word| {
+            (!word.is_small(language) || grammar::is_negated(word.text, language))
+                && key_words.iter().any(|key| key.lower == word.lower)
+        };
+        // The claim has digits by now, so a number word is recognised by being one.
+        let is_number_word = |heard: &str| heard.contains(char::is_alphabetic) && !quantities::find(heard, language).is_empty();
+        claim.unsure.iter().flatten().any(|heard| has_number && is_number_word(heard) || words::split(heard).iter().any(is_key))
     }
 }

@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::triage::Reading;
 use super::{Inquiry, grammar};
-use crate::language::sentences;
+use crate::knowledge::Query;
+use crate::language::{Language, sentences};
 
 /// A line past this is a monologue or a paste; the rest of it is read as one piece.
 const MAX_SENTENCES: usize = 12;
@@ -45,13 +46,15 @@ impl Inquiry<'_> {
             0 | 1 => vec![whole.clone()],
             _ => parts.iter().map(|part| self.read_sentence(part)).collect::<Result<_>>()?,
         };
-        let closest = self.search(text, &whole.embedding, &[], 3)?.iter().map(|hit| hit.similarity).fold(0.0, f32::max);
+        let query = Query { text, embedding: &whole.embedding, context: &[], language: self.language };
+        let closest = self.search(&query, 3)?.iter().map(|hit| hit.similarity).fold(0.0, f32::max);
         let substance = ((closest - SUBSTANCE.0) / (SUBSTANCE.1 - SUBSTANCE.0)).clamp(0.0, 1.0);
         Ok(Line { whole, sentences, substance })
     }
 
     fn read_sentence(&mut self, text: &str) -> Result<Sentence> {
         let embedding = self.embed(text)?;
+        crate::probe!("triage", text, self.sense.triage.read(text, &embedding).per_head().map(|p| (p * 100.0) as u8));
         Ok(Sentence { text: text.to_owned(), reading: self.sense.triage.read(text, &embedding), embedding })
     }
 }
@@ -65,7 +68,7 @@ impl Sentence {
         self.reading.factual_question >= QUESTION && self.reading.factual_question > self.reading.personal_question
     }
 
-    pub fn is_open_question(&self, language: crate::language::Language) -> bool {
+    pub fn is_open_question(&self, language: Language) -> bool {
         self.asks_for_a_fact() && (self.is_question() || grammar::wanted(&self.text, language).is_some())
     }
 }

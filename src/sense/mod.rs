@@ -2,6 +2,9 @@
 
 pub mod address;
 mod answer;
+mod assessment;
+mod focus;
+mod signals;
 mod calibration;
 mod evidence;
 mod excerpt;
@@ -15,14 +18,16 @@ mod repair;
 mod settled;
 pub mod triage;
 mod vocabulary;
-mod weighing;
+pub mod weighing;
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use kibitz_models::{Request, Role, Store};
 
-pub use answer::Quotation;
+pub use answer::{Answer, Quotation};
+pub use assessment::Assessment;
+pub use signals::Signals;
 pub use inquiry::Inquiry;
 pub use judge::{Claim, Finding, Verdict};
 pub use line::{Line, Sentence};
@@ -84,6 +89,6 @@ impl Sense {
     }
 
     fn judge(&self, language: Language) -> Result<Arc<Judge>> {
-        self.judges.get(language, || Judge::load(&self.store, language))
+        self.judges.get(language, || Judge::load(self, language))
     }
 }

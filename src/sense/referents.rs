@@ -5,6 +5,8 @@ use super::vocabulary::Vocabulary;
 use crate::language::Language;
 use crate::language::words::{self, Word};
 
+const CLEFT_WORDS: usize = 5;
+
 #[derive(Debug, PartialEq)]
 pub(super) enum Resolution {
     /// The sentence with the name in place of the pronoun.
@@ -15,36 +17,46 @@ pub(super) enum Resolution {
     SomeoneElse,
 }
 
-/// Resolves the first pronoun to the most recent name in `before` that the source also mentions.
-pub(super) fn resolve(sentence: &str, before: &[String], source: &Vocabulary, language: Language) -> Resolution {
+/// Resolves the first pronoun to a name in the most recent sentence of `before` that has a known one.
+pub(super) fn resolve(sentence: &str, before: &[&str], is_known: impl Fn(&str) -> bool, language: Language) -> Resolution {
     let grammar = grammar::of(language);
     let words = words::split(sentence);
-    let Some(pronoun) = (0..words.len()).find(|index| is_pronoun(&words[*index..], language)).map(|index| &words[index])
-    else {
-        return Resolution::AsSaid;
-    };
+    let Some(pronoun) = first_pronoun(&words, language) else { return Resolution::AsSaid };
     let bare = without_clitic(pronoun);
     let is_person = grammar.person_pronouns.contains(bare);
     let said = Vocabulary::of(sentence, language);
     let earlier_in_sentence = &sentence[..pronoun.span.start];
-    if grammar::terms(earlier_in_sentence, language).into_iter().any(|term| source.has_name(&sentence[term])) {
+    if grammar::terms(earlier_in_sentence, language).into_iter().any(|term| is_known(&sentence[term])) {
         return Resolution::AsSaid;
     }
-    for earlier in before.iter().map(String::as_str).chain([earlier_in_sentence]).rev() {
-        let known = |name: &&str| source.has_name(name) && !said.has_name(name);
-        let name = grammar::terms(earlier, language).into_iter().rev().find(|term| known(&&earlier[term.clone()]));
+    for earlier in before.iter().copied().chain([earlier_in_sentence]).rev() {
+        let names = grammar::terms(earlier, language).into_iter();
+        let known = names.filter(|term| is_known(&earlier[term.clone()]) && !said.has_name(&earlier[term.clone()]));
+        // The first word has its capital anyway, and a longer run is likelier to be a name.
+        let name = known.max_by_key(|term| (earlier[term.clone()].split(' ').count(), term.start > 0));
         let after_name = &earlier[name.as_ref().map_or(0, |name| name.end)..];
         if is_person && words::split(after_name).iter().any(|word| grammar.acquaintances.contains(without_clitic(word))) {
             return Resolution::SomeoneElse;
         }
         if let Some(name) = name {
-            let ending = if grammar.possessives.contains(bare) { grammar.possessive_ending.as_str() } else { "" };
-            let clitic = pronoun.text.find(['\'', '’']).unwrap_or(pronoun.text.len());
-            let rest = &sentence[pronoun.span.start + clitic..];
+            let ending = match pronoun.lower.split_once('\'') {
+                Some((_, clitic)) => grammar.clitics.get(clitic).cloned().unwrap_or_else(|| format!("'{clitic}")),
+                None if grammar.possessives.contains(bare) => grammar.possessive_ending.clone(),
+                None => String::new(),
+            };
+            let rest = &sentence[pronoun.span.end..];
             return Resolution::Named(format!("{earlier_in_sentence}{}{ending}{rest}", &earlier[name]));
         }
     }
     Resolution::AsSaid
+}
+
+pub(super) fn has_pronoun(sentence: &str, language: Language) -> bool {
+    first_pronoun(&words::split(sentence), language).is_some()
+}
+
+fn first_pronoun<'a>(words: &'a [Word<'a>], language: Language) -> Option<&'a Word<'a>> {
+    (0..words.len()).find(|index| is_pronoun(&words[*index..], language)).map(|index| &words[index])
 }
 
 fn without_clitic<'a>(word: &'a Word) -> &'a str {
@@ -57,8 +69,10 @@ fn is_pronoun(words: &[Word], language: Language) -> bool {
     let bare = without_clitic(word);
     let is_article = following.first().is_some_and(|next| !next.is_small(language))
         && following.iter().take(2).any(Word::is_capitalised);
+    // The "it" of "it was Marconi who ..." stands for nothing.
+    let is_cleft = following.iter().take(CLEFT_WORDS).skip(2).any(|word| grammar.cleft_words.contains(&word.lower));
     grammar.person_pronouns.contains(bare)
-        || grammar.thing_pronouns.contains(bare)
+        || grammar.thing_pronouns.contains(bare) && !is_cleft
         || grammar.demonstratives.contains(bare) && !is_article
 }
 
@@ -67,8 +81,8 @@ mod tests {
     use super::*;
 
     fn resolved(before: &[&str], sentence: &str, language: Language) -> Resolution {
-        let before: Vec<_> = before.iter().map(|&line| line.to_owned()).collect();
-        resolve(sentence, &before, &Vocabulary::of("Alexander Fleming, Scotland, Zugspitze", language), language)
+        let source = Vocabulary::of("Alexander Fleming, Scotland, Zugspitze", language);
+        resolve(sentence, before, |name| source.has_name(name), language)
     }
 
     #[test]

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::excerpt::{MAX_WORDS, excerpt};
 use super::vocabulary::Vocabulary;
 use super::{Inquiry, Quotation, Sentence, grammar};
-use crate::knowledge::Passage;
+use crate::knowledge::{Passage, Query};
 use crate::language::words;
 use crate::text_models::similarity;
 
@@ -31,7 +31,8 @@ impl Inquiry<'_> {
         }
         topic.iter_mut().for_each(|value| *value /= length);
         let (named, said) = (Vocabulary::of(&talk, self.language), Vocabulary::of(all, self.language));
-        let hits = self.search(&talk, &topic, &[], SEARCHED)?.into_iter().filter(|hit| {
+        let query = Query { text: &talk, embedding: &topic, context: &[], language: self.language };
+        let hits = self.search(&query, SEARCHED)?.into_iter().filter(|hit| {
             let (known, all) = said.overlap(&hit.passage.text);
             hit.passage.language == self.language
                 && stands_alone(&hit.passage)

@@ -17,6 +17,8 @@ pub struct Fix {
     pub wrong: String,
     pub right: String,
     pub is_number: bool,
+    /// Sure enough to be said aloud. Any other only picks the words to quote.
+    pub is_sure: bool,
 }
 
 pub(super) struct Repair {
@@ -27,7 +29,7 @@ pub(super) struct Repair {
 
 impl Repair {
     fn new(claim: &str, span: Range<usize>, right: &str, is_number: bool) -> Self {
-        let fix = Fix { wrong: claim[span.clone()].to_owned(), right: right.to_owned(), is_number };
+        let fix = Fix { wrong: claim[span.clone()].to_owned(), right: right.to_owned(), is_number, is_sure: false };
         Self { fix, claim: format!("{}{right}{}", &claim[..span.start], &claim[span.end..]) }
     }
 }
@@ -44,39 +46,21 @@ impl<'a> Stated<'a> {
         Self { text, language, quantities: quantities::find(text, language) }
     }
 
-    fn matching(&self, claimed: &Quantity) -> Option<&Quantity> {
-        self.quantities.iter().find(|stated| matches(claimed, stated))
-    }
-
-    pub fn has_quantity(&self, claimed: &Quantity) -> bool {
-        self.matching(claimed).is_some()
+    /// How the claimed quantity compares with the stated one that suits it best.
+    pub fn agreement(&self, claimed: &Quantity) -> Option<Agreement> {
+        self.quantities.iter().filter_map(|stated| quantities::compare(claimed, stated)).min()
     }
 }
 
-fn matches(claimed: &Quantity, stated: &Quantity) -> bool {
-    matches!(quantities::compare(claimed, stated), Some(Agreement::Agrees | Agreement::Close))
-}
-
-/// The clauses of a sentence from the first to the last that has a value or shares a word with the source.
-pub(super) fn core(sentence: &str, source: &Vocabulary, language: Language) -> String {
-    let values: Vec<usize> = (quantities::find(sentence, language).iter().map(|quantity| quantity.span.start))
-        .chain(grammar::terms(sentence, language).iter().map(|term| term.start).filter(|start| {
-            *start > 0 && grammar::of(language).capitals_mark_names
-        }))
-        .collect();
-    let mut clauses = grammar::clauses(sentence, language);
-    clauses.retain(|clause| values.iter().any(|value| clause.contains(value)) || source.has_any(&sentence[clause.clone()]));
-    match (clauses.first(), clauses.last()) {
-        (Some(first), Some(last)) => grammar::as_sentence(&sentence[first.start..last.end]),
-        _ => grammar::as_sentence(sentence),
-    }
+fn agrees(claimed: &Quantity, stated: &Quantity) -> bool {
+    quantities::compare(claimed, stated) == Some(Agreement::Agrees)
 }
 
 /// The claim with the source's own figures wherever code finds that they agree: the model cannot round or convert.
 pub(super) fn with_agreeing_numbers(claim: &str, stated: &Stated, language: Language) -> String {
     let mut aligned = claim.to_owned();
     for claimed in quantities::find(claim, language).iter().rev() {
-        if let Some(same) = stated.matching(claimed) {
+        if let Some(same) = stated.quantities.iter().find(|stated| stated.upper.is_none() && agrees(claimed, stated)) {
             aligned.replace_range(claimed.span.clone(), &stated.text[same.span.clone()]);
         }
     }
@@ -87,12 +71,15 @@ pub(super) fn with_agreeing_numbers(claim: &str, stated: &Stated, language: Lang
 pub(super) fn of_numbers(claim: &str, stated: &Stated, language: Language) -> Vec<Repair> {
     let claimed = quantities::find(claim, language);
     let mut pairs: Vec<(&Quantity, &Quantity)> = Vec::new();
-    for wrong in claimed.iter().filter(|wrong| !stated.has_quantity(wrong)) {
-        let unclaimed = stated.quantities.iter().filter(|right| !claimed.iter().any(|other| matches(other, right)));
+    for wrong in claimed.iter().filter(|wrong| stated.agreement(wrong) != Some(Agreement::Agrees)) {
+        let unclaimed = stated.quantities.iter().filter(|right| !claimed.iter().any(|other| agrees(other, right)));
         let comparable = unclaimed.filter(|right| quantities::compare(wrong, right) == Some(Agreement::Differs));
         pairs.extend(comparable.map(|right| (wrong, right)));
     }
-    pairs.sort_by_key(|(wrong, right)| (wrong.kind != right.kind, wrong.counted != right.counted));
+    // Of several numbers, the one that stands among the claim's own words is likeliest to be meant.
+    let said = Vocabulary::of(claim, language);
+    let distance = |right: &Quantity| said.distance_in(stated.text, right.span.start);
+    pairs.sort_by_key(|(wrong, right)| (wrong.kind != right.kind, wrong.counted != right.counted, distance(right)));
     let repair = |(wrong, right): (&Quantity, &Quantity)| Repair::new(claim, wrong.span.clone(), &stated.text[right.span.clone()], true);
     pairs.into_iter().map(repair).collect()
 }
@@ -101,7 +88,9 @@ pub(super) fn of_numbers(claim: &str, stated: &Stated, language: Language) -> Ve
 pub(super) fn of_names(claim: &str, stated: &Stated, source: &Vocabulary, language: Language) -> Vec<Repair> {
     let said = Vocabulary::of(claim, language);
     let mut rights: Vec<&str> = Vec::new();
-    for name in grammar::terms(stated.text, stated.language).into_iter().map(|term| &stated.text[term]) {
+    let mut terms = grammar::terms(stated.text, stated.language);
+    terms.sort_by_key(|term| said.distance_in(stated.text, term.start));
+    for name in terms.into_iter().map(|term| &stated.text[term]) {
         if !said.has_name(name) && !rights.contains(&name) {
             rights.push(name);
         }
@@ -119,12 +108,6 @@ mod tests {
 
     fn claims(repairs: Vec<Repair>) -> Vec<String> {
         repairs.into_iter().map(|repair| repair.claim).collect()
-    }
-
-    #[test]
-    fn chatter_around_the_claim_is_left_out() {
-        let core = core("Mad really, the tower opened in 1925, so mind the rust.", &Vocabulary::of(SOURCE, EN), EN);
-        assert_eq!(core, "The tower opened in 1925.");
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Whether a text mentions a word, allowing for endings, compounds and spelling by ear.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::language::Language;
 use crate::language::words::{content_stems, sound_likeness, split};
@@ -36,6 +36,17 @@ impl Vocabulary {
 
     pub fn has_any(&self, text: &str) -> bool {
         self.overlap(text).0 > 0
+    }
+
+    /// How far the byte `at` of `text` lies from the words that it has. A word that `text` repeats counts once.
+    pub fn distance_in(&self, text: &str, at: usize) -> usize {
+        let mut nearest = HashMap::new();
+        for word in split(text).iter().filter(|word| self.has_any(word.text)) {
+            let distance = nearest.entry(word.stem(self.language)).or_insert(usize::MAX);
+            *distance = word.span.start.abs_diff(at).min(*distance);
+        }
+        // The root lets one close word outweigh several far ones.
+        nearest.values().map(|distance| distance.isqrt()).sum()
     }
 
     /// Whether it has every word of `name`, or something that sounds like it.

@@ -1,27 +1,41 @@
-//! Turns the models' signals about one claim and one passage into one score.
+//! Turns signals into one probability, with weights that `examples/train_weighing` has fitted.
 
-use crate::text_models::Relation;
+use std::collections::BTreeMap;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Signals {
-    /// The ranker's logit.
-    pub relevance: f32,
-    /// The share of the claim's words that the passage has.
-    pub coverage: f32,
-    pub shared_words: usize,
-    /// From the passage to the claim.
-    pub as_said: Relation,
-    /// From the passage to the best repair of the claim, and whether that swapped a number.
-    pub repaired: Option<(Relation, bool)>,
-    /// From the claim to the passage. A real contradiction holds both ways.
-    pub reversed: Option<Relation>,
-    pub negation_differs: bool,
-    pub about_speakers: bool,
+use serde::{Deserialize, Serialize};
+
+use super::Signals;
+use crate::language::{Language, PerLanguage};
+
+static WEIGHINGS: PerLanguage<Weighings> = PerLanguage::new("weighing.toml");
+
+#[derive(Default, Deserialize, Serialize)]
+pub struct Weighings {
+    /// Is the passage worth the judge's time?
+    pub bears: Weighing,
+    /// Does it refute the claim, and give the right value?
+    pub refutes: Weighing,
+    /// The same, when there is no second judge.
+    pub refutes_alone: Weighing,
+    pub answers: Weighing,
 }
 
-/// How surely the passage refutes the claim, from 0 to 1.
-pub(super) fn refutation(signals: &Signals) -> f32 {
-    let repaired = signals.repaired.map_or(0.0, |(relation, _)| relation.entailment * (1.0 - signals.as_said.entailment));
-    let plain = signals.reversed.map_or(0.0, |reversed| signals.as_said.contradiction * reversed.contradiction * signals.coverage);
-    repaired.max(plain)
+/// A logistic regression: a weight for each signal, and a `bias`.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Weighing(pub BTreeMap<String, f32>);
+
+impl Weighings {
+    pub(super) fn of(language: Language) -> &'static Self {
+        WEIGHINGS.get(language)
+    }
+}
+
+impl Weighing {
+    pub const BIAS: &str = "bias";
+
+    pub fn probability(&self, signals: &Signals) -> f32 {
+        let weight = |name: &str| self.0.get(name).copied().unwrap_or_default();
+        let sum: f32 = signals.0.iter().map(|(name, value)| weight(name) * value).sum();
+        1.0 / (1.0 + (-sum - weight(Self::BIAS)).exp())
+    }
 }

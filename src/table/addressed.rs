@@ -119,7 +119,7 @@ impl Table {
         let (lines, intent) = (Lines::of(language), Intent::of(&question.text, language));
         self.stop_replying();
         let whole = spoken_until.is_none() || address::is_whole_request(&question.text, language);
-        self.for_gates.push_back(GateEvent::Line { finished: whole, embedding: Vec::new(), substance: 0.0 });
+        self.for_gates.push(GateEvent::Line { finished: whole, embedding: Vec::new(), substance: 0.0 });
         let open_until = spoken_until.filter(|_| !whole).map(|end| end + HESITATION);
         let (id, ticket) = (self.new_id(), Ticket::default());
         let text = question.text.clone();
@@ -134,11 +134,11 @@ impl Table {
             Intent::Thanks => say(lines.welcome.say(id)),
             Intent::Hush(length) => {
                 self.stop();
-                self.for_gates.push_back(GateEvent::Hushed { until: self.now + length });
+                self.for_gates.push(GateEvent::Hushed { until: self.now + length });
                 say(lines.hushed.say(id))
             }
             Intent::Resume => {
-                self.for_gates.push_back(GateEvent::Hushed { until: self.now });
+                self.for_gates.push(GateEvent::Hushed { until: self.now });
                 say(lines.resumed.say(id))
             }
             Intent::Source => {
@@ -229,7 +229,7 @@ impl Table {
         let is_held = |draft: &Draft| draft.is_unspoken() && draft.content.proven && now <= draft.about + RECENT;
         let Some((&id, draft)) = self.drafts.iter_mut().rfind(|(_, draft)| is_held(draft)) else { return false };
         (draft.stage, draft.content.kind, draft.cause) = (Stage::Waiting, Kind::Reply, None);
-        self.for_gates.push_back(GateEvent::Released(id));
+        self.for_gates.push(GateEvent::Released(id));
         self.render(id);
         true
     }

@@ -33,7 +33,7 @@ pub(super) fn cited(source: &Quotation) -> Cited<'_> {
 }
 
 pub(super) fn value(finding: &Finding) -> Option<Value<'_>> {
-    finding.fix.as_ref().map(|fix| Value { wrong: &fix.wrong, right: &fix.right })
+    finding.fix.as_ref().filter(|fix| fix.is_sure).map(|fix| Value { wrong: &fix.wrong, right: &fix.right })
 }
 
 fn hash(point: impl Hash) -> u64 {

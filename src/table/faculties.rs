@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use kibitz_models::{Loadable, Model, Request, Role, Store};
+use kibitz_models::{Loadable, Model, Optional, Request, Role, Store};
 
 use crate::brain::llm::Llm;
 use crate::brain::{self, Lines};
@@ -57,7 +57,8 @@ impl Faculties {
         fetch::<Recognizer>(store, Request::new(Role::Hearing))?;
         for language in Language::all() {
             fetch::<Entailment>(store, Request::new(Role::Judge).language(language.code()))?;
-            optional(fetch::<Llm>(store, Request::new(Role::Wording).language(language.code())))?;
+            fetch::<Entailment>(store, Request::new(Role::SecondJudge).language(language.code())).optional()?;
+            fetch::<Llm>(store, Request::new(Role::Wording).language(language.code())).optional()?;
             for persona in Roster::built_in().all() {
                 Voice::load(store, language, persona.voices.get(&language).map(String::as_str))?;
             }
@@ -104,11 +105,12 @@ impl Faculties {
     /// `None` if no language model speaks `language`.
     pub(super) fn wording(&self, language: Language) -> Result<Option<Arc<(Llm, Model)>>> {
         let load = || {
+            if std::env::var_os("NOLLM").is_some() { return Ok(None); }
             let request = Request::new(Role::Wording).language(language.code());
-            let loaded = optional(self.store.status(request))?.and_then(|status| self.llms.loaded(&status.name));
+            let loaded = self.store.status(request).optional()?.and_then(|status| self.llms.loaded(&status.name));
             let wording = match loaded {
                 Some(loaded) => loaded,
-                None => match optional(self.store.load::<Llm>(request))? {
+                None => match self.store.load::<Llm>(request).optional()? {
                     Some(new) => self.llms.get(new.1.name.clone(), || Ok(new))?,
                     None => return Ok(None),
                 },
@@ -136,13 +138,5 @@ impl Faculties {
             None => Some(lines.no_wording.clone()),
         });
         [judge, voice, wording].into_iter().flatten().collect()
-    }
-}
-
-fn optional<T>(result: Result<T, kibitz_models::Error>) -> Result<Option<T>> {
-    match result {
-        Ok(value) => Ok(Some(value)),
-        Err(error) if error.is_exhausted() => Ok(None),
-        Err(error) => Err(error.into()),
     }
 }

@@ -80,7 +80,7 @@ impl Table {
 
     pub(super) fn voice(&mut self, active: bool, at: Time) {
         self.emit(Event::Voice { at: seconds(at), active });
-        self.for_gates.push_back(if active { GateEvent::VoiceStarted } else { GateEvent::VoiceStopped { since: at } });
+        self.for_gates.push(if active { GateEvent::VoiceStarted } else { GateEvent::VoiceStopped { since: at } });
     }
 
     pub(super) fn hear(&mut self, Utterance { start, end, speaker, text, words }: Utterance) {

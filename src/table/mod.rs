@@ -17,7 +17,7 @@ mod replay;
 mod settings;
 mod speaking;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use kibitz_gates::{Event as GateEvent, Gates, Id, Mode, Time};
@@ -76,7 +76,7 @@ struct Table {
     affinities: Vec<f32>,
     gates: Gates,
     /// Events that arise while the gates' actions are carried out wait here for their turn.
-    for_gates: VecDeque<GateEvent>,
+    for_gates: Vec<GateEvent>,
     hearing: Hearing,
     votes: LanguageVotes,
     conversation: Conversation,
@@ -99,7 +99,7 @@ impl Table {
             seated: setup.seated(),
             affinities: Vec::new(),
             gates: Gates::new(setup.settings.clone()),
-            for_gates: VecDeque::new(),
+            for_gates: Vec::new(),
             hearing: Hearing::default(),
             votes: LanguageVotes::default(),
             conversation: Conversation::default(),

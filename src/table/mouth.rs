@@ -100,7 +100,7 @@ impl Table {
             listener.stop_playing();
         }
         self.emit(Event::SpeechStop { interrupted });
-        self.for_gates.push_back(GateEvent::SpeechEnded { delivered });
+        self.for_gates.push(GateEvent::SpeechEnded { delivered });
         self.note_spoken(id);
         if delivered {
             self.close_draft(id);

@@ -44,7 +44,7 @@ impl Table {
             return;
         }
         let (finished, embedding) = (sentences::is_finished(&line.whole.text), line.whole.embedding.clone());
-        self.for_gates.push_back(GateEvent::Line { finished, embedding, substance: line.substance });
+        self.for_gates.push(GateEvent::Line { finished, embedding, substance: line.substance });
         self.drop_what_is_settled();
         self.look_into(id, &line);
         let place = Place { turn: id, sentence: line.sentences.len() };

@@ -83,7 +83,7 @@ impl Table {
             ensure!(!names.is_empty(), "a table needs a persona; name one of: {}", self.roster.names().join(", "));
             (self.seated, self.affinities) = (seat(&self.roster, &names)?, Vec::new());
         }
-        self.for_gates.push_back(GateEvent::Configured(settings));
+        self.for_gates.push(GateEvent::Configured(settings));
         self.run_gates();
         self.emit(Event::State(self.state()));
         Ok(())

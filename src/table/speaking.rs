@@ -13,13 +13,8 @@ const MAX_DRAFTS: usize = 256;
 impl Table {
     /// Hands the gates all that has happened, until nothing more follows from it.
     pub(super) fn run_gates(&mut self) {
-        // While the events of one input are handed over, a later one of them may cancel what an earlier one allows.
-        self.for_gates.push_front(GateEvent::Backlog(true));
         loop {
-            while let Some(event) = self.for_gates.pop_front() {
-                self.consult(event);
-            }
-            self.consult(GateEvent::Backlog(self.backlog > 0));
+            self.consult();
             self.play();
             if self.for_gates.is_empty() {
                 return;
@@ -27,8 +22,9 @@ impl Table {
         }
     }
 
-    fn consult(&mut self, event: GateEvent) {
-        for action in self.gates.handle(self.now, event) {
+    fn consult(&mut self) {
+        let events = self.for_gates.drain(..).chain([GateEvent::Backlog(self.backlog > 0)]);
+        for action in self.gates.handle_all(self.now, events) {
             match action {
                 Action::Speak(id) => self.begin(id),
                 Action::Yield(_) => self.fall_silent(),
@@ -47,7 +43,7 @@ impl Table {
         let (kind, proven, eagerness) = (draft.content.kind, draft.content.proven, draft.persona.talkativeness);
         let fingerprint = draft.fingerprint(id);
         let candidate = Candidate { id, kind, about: draft.about, fingerprint, fit, proven, eagerness };
-        self.for_gates.push_back(GateEvent::Offered(candidate));
+        self.for_gates.push(GateEvent::Offered(candidate));
         if let Some(oldest) = self.drafts.keys().next().copied().filter(|_| self.drafts.len() >= MAX_DRAFTS) {
             self.drop_draft(oldest);
             self.drafts.remove(&oldest);
@@ -58,7 +54,7 @@ impl Table {
 
     fn begin(&mut self, id: Id) {
         let Some(draft) = self.drafts.get(&id) else {
-            return self.for_gates.push_back(GateEvent::SpeechEnded { delivered: true });
+            return self.for_gates.push(GateEvent::SpeechEnded { delivered: true });
         };
         let kind = draft.content.kind;
         match draft.stage {
@@ -105,7 +101,7 @@ impl Table {
     pub(super) fn take_sound(&mut self, id: Id, sound: Sound) {
         if let Some(draft) = self.drafts.get_mut(&id).filter(|draft| draft.is_open()) {
             draft.sounds.push(sound);
-            self.for_gates.push_back(GateEvent::Ready(id));
+            self.for_gates.push(GateEvent::Ready(id));
         }
     }
 
@@ -138,7 +134,7 @@ impl Table {
         if self.mouth.saying() == Some(id) {
             self.fall_silent();
         }
-        self.for_gates.push_back(GateEvent::Cancelled(id));
+        self.for_gates.push(GateEvent::Cancelled(id));
         match self.drafts.get(&id).map(|draft| &draft.stage) {
             Some(Stage::Waiting) => drop(self.drafts.remove(&id)),
             _ => self.close_draft(id),

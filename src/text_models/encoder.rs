@@ -35,6 +35,7 @@ pub struct Rows {
 }
 
 pub struct Encoder {
+    name: String,
     tokenizer: Tokenizer,
     session: Mutex<Session>,
 }
@@ -43,7 +44,7 @@ impl Encoder {
     pub fn load(model: &Model, store: &Store, max_tokens: usize) -> Result<Self> {
         let tokenizer = Tokenizer::open(&model.dir.join("tokenizer.json"), max_tokens)?;
         let session = store.session(&model.dir.join("model.onnx"), Threads::Shared)?;
-        Ok(Self { tokenizer, session: Mutex::new(session) })
+        Ok(Self { name: model.name.clone(), tokenizer, session: Mutex::new(session) })
     }
 
     pub fn single(&self, text: &str) -> Result<Rows> {
@@ -51,7 +52,8 @@ impl Encoder {
     }
 
     pub fn pair(&self, first: &str, second: &str) -> Result<Rows> {
-        self.run(&self.tokenizer.pair(first, second)?)
+        let values = crate::memo((&self.name, first, second), || Ok(self.run(&self.tokenizer.pair(first, second)?)?.values))?;
+        Ok(Rows { width: values.len(), values })
     }
 
     fn run(&self, tokens: &Encoding) -> Result<Rows> {

@@ -10,7 +10,7 @@ mod speaking;
 mod spell_out;
 
 use anyhow::{Context, Result};
-use kibitz_models::{Request, Role, Store};
+use kibitz_models::{Optional, Request, Role, Store};
 
 pub use self::clauses::Clauses;
 use self::piper::Piper;
@@ -37,16 +37,12 @@ impl Voice {
         // Going through `spoken_form` also compiles its patterns before the first reply needs them.
         espeak::phonemes(&spoken_form("1", language), language.code())?;
         let request = Request { role: Role::Voice, language: Some(language.code()), prefer };
-        match store.load::<Piper>(request) {
-            Ok((piper, model)) => {
-                let engine = Engine::Piper(Box::new(piper));
-                Ok(Self { name: model.name, language, fallback: model.fallback, engine })
+        Ok(match store.load::<Piper>(request).optional().context("cannot load a voice")? {
+            Some((piper, model)) => {
+                Self { name: model.name, language, fallback: model.fallback, engine: Engine::Piper(Box::new(piper)) }
             }
-            Err(error) if error.is_exhausted() => {
-                Ok(Self { name: espeak::PROGRAM.to_owned(), language, fallback: true, engine: Engine::Espeak })
-            }
-            Err(error) => Err(error).context("cannot load a voice"),
-        }
+            None => Self { name: espeak::PROGRAM.to_owned(), language, fallback: true, engine: Engine::Espeak },
+        })
     }
 
     pub fn name(&self) -> &str {

@@ -5,10 +5,14 @@ use kibitz_gates::Id;
 
 use super::{Outcome, Workshop};
 use crate::language::Language;
-use crate::sense::{Claim, Finding, Inquiry, Line, Quotation, Sentence, Verdict};
+use crate::sense::{Answer, Claim, Finding, Inquiry, Line, Quotation, Sentence, Verdict};
 use crate::table::Faculties;
 use crate::table::conversation::Place;
 use crate::work::{Job, Priority, Step, Ticket};
+
+/// How surely a passage must answer a question. Nobody minds a near miss as much after asking for it.
+const ANSWERS_UNASKED: f32 = 0.55;
+const ANSWERS_WHEN_ASKED: f32 = 0.35;
 
 pub struct Reading {
     pub line: Line,
@@ -69,8 +73,8 @@ impl Workshop {
 
     pub fn answer(&self, ticket: &Ticket, place: Place, question: Claim, language: Language) -> Job<Outcome> {
         self.inquire(Priority::Check, ticket, language, move |inquiry, _| {
-            let found = |(answer, fit)| Found::Answer { question: question.text.clone(), answer: Box::new(answer), fit };
-            Ok(Outcome::Found { place, found: inquiry.answer(&question)?.map_or(Found::Nothing, found) })
+            let found = |it: Answer| Found::Answer { question: question.text.clone(), answer: Box::new(it.source), fit: it.score };
+            Ok(Outcome::Found { place, found: inquiry.answer(&question, ANSWERS_UNASKED)?.map_or(Found::Nothing, found) })
         })
     }
 
@@ -83,8 +87,8 @@ impl Workshop {
 
     pub fn look_up(&self, ticket: &Ticket, id: Id, question: Claim, language: Language) -> Job<Outcome> {
         self.inquire(Priority::Reply, ticket, language, move |inquiry, faculties| {
-            let found = match inquiry.answer(&question)? {
-                Some((answer, _)) => LookedUp::Answer(Box::new(answer)),
+            let found = match inquiry.answer(&question, ANSWERS_WHEN_ASKED)? {
+                Some(answer) => LookedUp::Answer(Box::new(answer.source)),
                 None if faculties.wording(language)?.is_some() => LookedUp::OwnKnowledge,
                 None => LookedUp::NoAnswer,
             };

@@ -125,7 +125,7 @@ impl Workshop {
     /// Words a correction that has a value to give. Without one, only the source's own words are safe.
     pub fn word(&self, ticket: &Ticket, id: Id, finding: Finding, draft: &Draft) -> Option<Job<Outcome>> {
         let (persona, language) = (draft.persona.clone(), draft.language);
-        let source = finding.source.as_ref().filter(|_| finding.fix.is_some())?;
+        let source = finding.source.as_ref().filter(|_| value(&finding).is_some())?;
         let question = Question { prompt: brain::correction_prompt(&finding.claim, cited(source), language), language };
         let mut writing = Writing { workshop: self.clone(), question, begun: None };
         let mut wording = String::new();

@@ -1,0 +1,63 @@
+//! What the models and the code notice about one sentence and one passage, as named numbers.
+
+use super::evidence::Evidence;
+use super::vocabulary::Vocabulary;
+use super::{Claim, grammar, referents};
+use crate::language::Language;
+use crate::text_models::Relation;
+
+/// Probabilities below this are noise.
+const FLOOR: f32 = 1e-4;
+
+/// A signal that is absent counts as zero.
+#[derive(Clone, Debug, Default)]
+pub struct Signals(pub Vec<(String, f32)>);
+
+impl Signals {
+    pub(super) fn set(&mut self, name: &str, value: impl Into<f32>) {
+        self.0.push((name.to_owned(), value.into()));
+    }
+
+    /// The odds say more than the probabilities, which crowd near 0 and 1.
+    pub(super) fn set_relation(&mut self, name: &str, Relation { entailment, neutral, contradiction }: Relation) {
+        let odds = |probability: f32| (probability.max(FLOOR) / neutral.max(FLOOR)).ln();
+        self.set(&format!("{name}_follows"), entailment);
+        self.set(&format!("{name}_contradicts"), contradiction);
+        self.set(&format!("{name}_follows_odds"), odds(entailment));
+        self.set(&format!("{name}_contradicts_odds"), odds(contradiction));
+    }
+
+    /// Whether the passage is about the same thing as what was `said`. `rivals` are all passages found for it.
+    pub(super) fn of_aboutness(evidence: &Evidence, said: &Claim, rivals: &[Evidence], language: Language) -> Self {
+        let Evidence { hit, vocabulary, focus, whole, relevance, .. } = evidence;
+        let best = |measure: fn(&Evidence) -> f32| rivals.iter().map(measure).fold(measure(evidence), f32::max);
+        let count = |count: usize| (count as f32).ln_1p();
+        let (shared, all) = vocabulary.overlap(focus);
+        let own = Vocabulary::of(&format!("{} {}", hit.passage.title, hit.passage.text), language).overlap(focus).0;
+        let context = said.before.join(" ");
+        let names = grammar::terms(focus, language).into_iter().map(|term| &focus[term]);
+        let (known, unknown): (Vec<_>, Vec<_>) = names.partition(|name| vocabulary.has_name(name));
+        let most_shared = best(|it| it.vocabulary.overlap(&it.focus).0 as f32);
+
+        let mut signals = Self::default();
+        signals.set("relevance", *relevance);
+        signals.set("relevance_behind_best", best(|it| it.relevance) - relevance);
+        signals.set("similarity", hit.similarity);
+        signals.set("search_behind_best", best(|it| it.hit.score) - hit.score);
+        signals.set("coverage", shared as f32 / all.max(1) as f32);
+        signals.set("shared_words", count(shared));
+        signals.set("shared_words_behind_best", most_shared - shared as f32);
+        signals.set("other_words", count(all - shared));
+        signals.set("shared_only_with_sentence_before", count(shared.saturating_sub(own)));
+        signals.set("has_sentence_before", evidence.premise.len() > hit.passage.title.len() + hit.passage.text.len() + 2);
+        signals.set("title_was_said", Vocabulary::of(&format!("{context} {whole}"), language).has_any(&hit.passage.title));
+        signals.set("shared_with_context", count(vocabulary.overlap(&context).0));
+        signals.set("known_names", count(known.len()));
+        signals.set("other_names", count(unknown.len()));
+        signals.set("open_pronoun", referents::has_pronoun(focus, language));
+        signals.set("about_speakers", grammar::is_about_speakers(focus, language));
+        signals.set("about_acquaintances", grammar::is_about_acquaintances(focus, language));
+        signals.set("passage_length", count(hit.passage.text.split_whitespace().count()));
+        signals
+    }
+}
