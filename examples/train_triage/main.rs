@@ -1,4 +1,4 @@
-//! Trains the triage heads and writes their weights into `src/sense/triage/`, whose README describes the data.
+//! Trains the triage heads and writes their weights into `src/sense/triage/`. `training/README.md` describes the data.
 
 mod augment;
 mod corpus;

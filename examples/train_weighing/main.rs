@@ -30,6 +30,7 @@ struct Args {
 struct Cases {
     bears: Vec<Case>,
     refutes: Vec<Case>,
+    might_answer: Vec<Case>,
     answers: Vec<Case>,
 }
 
@@ -48,6 +49,7 @@ fn main() -> Result<()> {
         bears: fit::fit("bears", &cases.bears),
         refutes: fit::fit("refutes", &cases.refutes),
         refutes_alone: fit::fit("refutes_alone", &alone),
+        might_answer: fit::fit("might_answer", &cases.might_answer),
         answers: fit::fit("answers", &cases.answers),
     };
     Ok(fs::write(root.join(format!("languages/{language}/weighing.toml")), HEADING.to_owned() + &toml::to_string(&weighings)?)?)
@@ -61,8 +63,9 @@ fn add(line: &str, inquiry: &mut Inquiry, cases: &mut Cases) -> Result<()> {
     let case = |rows| Case { rows, wants_speech: !accept.is_empty() };
     if matches!(label, "answered" | "open") {
         let answers = inquiry.answers(&said)?;
-        for it in &answers { kibitz::probe!("A", label, text, accept, it.source.passage.text, it.source.excerpt, serde_json::to_string(&it.signals.0)?); }
-        cases.answers.push(case(answers.iter().map(|it| row(&it.signals, &it.source)).collect()));
+        for it in answers.iter().filter(|it| it.examined) { kibitz::probe!("A", label, text, accept, it.source.passage.text, it.source.excerpt, serde_json::to_string(&it.signals.0)?); }
+        cases.might_answer.push(case(answers.iter().map(|it| row(&it.first_signals, &it.source)).collect()));
+        cases.answers.push(case(answers.iter().filter(|it| it.examined).map(|it| row(&it.signals, &it.source)).collect()));
         return Ok(());
     }
     let assessments = inquiry.assess(&said)?;

@@ -17,7 +17,7 @@ const SPARE_BYTES: u64 = 100_000_000;
 
 pub fn install(package: &Package, shelf: &Shelf, hub: &Hub) -> Result<(), Error> {
     shelf.install(|staging| {
-        let describe = |file: &RemoteFile| match file.source.as_ref().unwrap_or(&package.source) {
+        let describe = |file: &RemoteFile| match &package.source {
             Source::Hub { repo, revision } => hub.describe(&hub.url(repo, revision, file), file),
             Source::Wheel(_) => Ok(file.clone()),
         };
@@ -34,7 +34,7 @@ pub fn install(package: &Package, shelf: &Shelf, hub: &Hub) -> Result<(), Error>
         progress::say(format_args!("Fetching {}{size}", package.name));
         for file in &files {
             let target = downloads.join(file.local_name());
-            match file.source.as_ref().unwrap_or(&package.source) {
+            match &package.source {
                 Source::Hub { repo, revision } => hub.download(&hub.url(repo, revision, file), file, &target)?,
                 Source::Wheel(requirement) => wheel::fetch(requirement, file, &target)?,
             }

@@ -45,7 +45,7 @@ pub struct Package {
     pub files: Vec<RemoteFile>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(rename_all = "lowercase", deny_unknown_fields)]
 pub enum Source {
     Hub {
@@ -60,8 +60,6 @@ pub enum Source {
 #[serde(deny_unknown_fields)]
 pub struct RemoteFile {
     pub path: String,
-    /// For a file that the package's own source lacks.
-    pub source: Option<Source>,
     pub save_as: Option<String>,
     pub size: Option<u64>,
     pub sha256: Option<String>,

@@ -58,7 +58,7 @@ pub fn package(Runtime { version, .. }: &Runtime) -> Package {
         name: "onnxruntime".to_owned(),
         source: Source::Wheel(format!("onnxruntime=={version}")),
         packer: None,
-        files: vec![RemoteFile { path, source: None, save_as: Some(library_name()), size: None, sha256: None }],
+        files: vec![RemoteFile { path, save_as: Some(library_name()), size: None, sha256: None }],
     }
 }
 

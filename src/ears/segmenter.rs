@@ -16,6 +16,9 @@ const SHORTEST_WORD: usize = millis(120);
 const LONGEST_SEGMENT: usize = millis(20_000);
 /// Longer than the silence inside a "t" or "p", so that a cut falls between words.
 const CUT_WINDOW: usize = millis(160);
+const LEAD_IN: usize = millis(2_400);
+const LEAD_IN_KEPT: usize = millis(30_000);
+const SHORT_SEGMENT: usize = millis(2_500);
 
 /// What a listener noticed. Positions count samples since it began.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +36,8 @@ pub struct Segment {
     /// The position of `samples[0]`.
     pub start: u64,
     pub samples: Vec<f32>,
+    /// The end of the segment before, if this one is short or follows it closely.
+    pub lead_in: Vec<f32>,
     /// Where the voice is, in the same positions as `start`.
     pub speech: Range<u64>,
     /// It reached the length limit before the voice stopped. The next segment starts where this one ends.
@@ -42,7 +47,7 @@ pub struct Segment {
 /// Leaves the sound out, so that it cannot reach a log.
 impl fmt::Debug for Segment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { start, samples, speech, cut } = self;
+        let Self { start, samples, speech, cut, .. } = self;
         write!(f, "Segment {{ start: {start}, {} samples, speech: {speech:?}, cut: {cut} }}", samples.len())
     }
 }
@@ -53,6 +58,8 @@ pub struct Segmenter {
     start: u64,
     kept: Vec<f32>,
     voice: Option<Voice>,
+    /// The end of the last segment, and its position.
+    last: Option<(Vec<f32>, u64)>,
 }
 
 struct Voice {
@@ -70,6 +77,7 @@ impl Segmenter {
         let from = self.position();
         self.kept.extend_from_slice(frame);
         let to = self.position();
+        self.last.take_if(|(_, end)| to - *end > LEAD_IN_KEPT as u64);
         match &mut self.voice {
             None if probability >= STARTS_AT => {
                 self.voice = Some(Voice { speech: from..to, voiced_samples: frame.len() });
@@ -91,6 +99,7 @@ impl Segmenter {
         self.kept.extend_from_slice(samples);
         let sounds = self.close();
         self.keep_last(0);
+        self.last = None;
         sounds
     }
 
@@ -98,7 +107,12 @@ impl Segmenter {
         let Some(Voice { speech, voiced_samples }) = self.voice.take() else { return Vec::new() };
         let mut sounds = vec![Sound::VoiceStopped { sample: speech.end }];
         if voiced_samples >= SHORTEST_WORD && !speech.is_empty() {
-            sounds.push(Sound::Segment(Segment { start: self.start, samples: self.kept.clone(), speech, cut: false }));
+            let (start, samples) = (self.start, self.kept.clone());
+            let ending = (samples[samples.len().saturating_sub(LEAD_IN)..].to_vec(), self.position());
+            let last = self.last.replace(ending).filter(|(_, end)| samples.len() < SHORT_SEGMENT || start <= *end + PRE_ROLL as u64);
+            // The pre-roll may reach back into the segment before, and nothing is to be heard twice.
+            let lead_in = last.map(|(sound, end)| sound[..sound.len().saturating_sub(end.saturating_sub(start) as usize)].to_vec());
+            sounds.push(Sound::Segment(Segment { start, samples, lead_in: lead_in.unwrap_or_default(), speech, cut: false }));
         }
         self.keep_last(PRE_ROLL);
         sounds
@@ -113,7 +127,8 @@ impl Segmenter {
         self.start += samples.len() as u64;
         let speech = voice.speech.start..voice.speech.end.min(self.start);
         voice.speech.start = self.start;
-        Some(Segment { start, samples, speech, cut: true })
+        self.last = None;
+        Some(Segment { start, samples, lead_in: Vec::new(), speech, cut: true })
     }
 
     fn keep_last(&mut self, samples: usize) {

@@ -6,14 +6,21 @@
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
+use crate::language::words::{self, WordSet};
 use crate::language::{Language, PerLanguage};
 
 #[derive(Deserialize)]
 struct Hearing {
     letters: String,
+    hums: WordSet,
 }
 
 static HEARING: PerLanguage<Hearing> = PerLanguage::new("hearing.toml");
+
+/// Whether the text is nothing but "mm" and "uh", which is also what the recogniser makes of music.
+pub fn is_humming(text: &str) -> bool {
+    words::split(text).iter().all(|word| Language::all().any(|language| HEARING.get(language).hums.contains(&word.lower)))
+}
 
 pub struct Vocabulary {
     /// By id. The last is the blank.
@@ -32,8 +39,6 @@ struct Token {
 pub struct Choice {
     pub id: usize,
     pub probability: f32,
-    /// The model would rather have written letters that none of our languages has.
-    pub overruled: bool,
 }
 
 impl Vocabulary {
@@ -76,7 +81,7 @@ impl Vocabulary {
             all += weight;
             alike += if token.sound == chosen.sound { weight } else { 0.0 };
         }
-        Some(Choice { id, probability: alike / all, overruled: highest > score })
+        Some(Choice { id, probability: alike / all })
     }
 }
 
@@ -91,7 +96,7 @@ mod tests {
     #[test]
     fn another_script_gives_way_to_ours_at_a_low_probability() {
         let choice = vocabulary().choose(&[8.0, 9.0, 7.0, 0.0, 0.0, 0.0]).unwrap();
-        assert!(choice.id == 2 && choice.overruled && choice.probability < 0.2, "{choice:?}");
+        assert!(choice.id == 2 && choice.probability < 0.2, "{choice:?}");
         assert_eq!(vocabulary().choose(&[0.0, 0.0, 0.0, 0.0, 9.0, 0.0]).unwrap().id, 4);
         assert_eq!(vocabulary().choose(&[0.0, 0.0, 0.0, 0.0, 0.0, 9.0]), None);
     }

@@ -122,7 +122,7 @@ fn only_changed_sentences_are_embedded_and_removed_files_vanish() {
     assert_eq!(shelf.embedded(), 1);
     assert_eq!(search(&library, "bridge", &[]).len(), 3);
     assert_eq!(search(&library, "burned", &[])[0].text, "It burned down in June 1912.");
-    assert_eq!(library.rarity("1911").unwrap(), None);
+    assert!(library.has_word("1912") && !library.has_word("1911"));
 }
 
 #[test]
@@ -180,14 +180,6 @@ fn two_users_share_one_index() {
     for library in opened.iter().chain([&shelf.open()]) {
         assert_eq!(search(library, "arches", &[])[0].text, "It has nine arches.");
     }
-}
-
-#[test]
-fn rarity_runs_from_everywhere_to_once() {
-    let shelf = Shelf::new(&[("mill.md", MILL)]);
-    let library = shelf.open();
-    let rarities = ["harwick", "burn", "zebra"].map(|stem| library.rarity(stem).unwrap());
-    assert_eq!(rarities, [Some(0.0), Some(1.0), None]);
 }
 
 #[test]

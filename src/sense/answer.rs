@@ -12,6 +12,9 @@ use crate::knowledge::Passage;
 use crate::language::Language;
 use crate::language::quantities::{self, Kind};
 
+const EXAMINED: usize = 2;
+const MIGHT_ANSWER: f32 = 0.03;
+
 /// A passage, and as much of it as can be said aloud.
 #[derive(Clone, Debug)]
 pub struct Quotation {
@@ -23,7 +26,10 @@ pub struct Quotation {
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub source: Quotation,
+    /// Those from before the judge read it, and all.
+    pub first_signals: Signals,
     pub signals: Signals,
+    pub examined: bool,
     /// How surely it answers the question, from 0 to 1.
     pub score: f32,
 }
@@ -46,11 +52,21 @@ impl Inquiry<'_> {
             let mut signals = Signals::of_aboutness(evidence, question, &all, language);
             signals.set("has_wanted_value", key.is_some());
             signals.set("lacks_wanted_value", wanted.is_some() && key.is_none());
+            signals.set("asks_for_time_and_has_it", wanted == Some(Wanted::Time) && key.is_some());
             let excerpt = excerpt(&passage.text, &evidence.focus, key, passage.language);
-            let score = Weighings::of(language).answers.probability(&signals);
-            Answer { source: Quotation { passage: passage.clone(), excerpt }, signals, score }
+            let might = Weighings::of(language).might_answer.probability(&signals);
+            let source = Quotation { passage: passage.clone(), excerpt };
+            (might, Answer { source, first_signals: signals.clone(), signals, examined: false, score: 0.0 })
         };
-        Ok(all.iter().map(answer).collect())
+        let mut answers: Vec<_> = all.iter().map(|evidence| (evidence, answer(evidence))).collect();
+        answers.sort_by(|(_, a), (_, b)| b.0.total_cmp(&a.0));
+        // A passage on the right subject may still not say what the question takes for granted.
+        for (evidence, (_, answer)) in answers.iter_mut().take(EXAMINED).filter(|(_, (might, _))| *might >= MIGHT_ANSWER) {
+            let (judge, granted) = (self.judge_for(evidence.hit.passage.language)?, grammar::presupposition(&evidence.focus, language));
+            answer.signals.set_relation("granted", self.relate(&judge, &evidence.premise, &granted)?);
+            (answer.score, answer.examined) = (Weighings::of(language).answers.probability(&answer.signals), true);
+        }
+        Ok(answers.into_iter().map(|(_, (_, answer))| answer).collect())
     }
 }
 

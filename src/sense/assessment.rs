@@ -23,9 +23,13 @@ const SUSPECTS: usize = 2;
 const BEARS: f32 = 0.03;
 /// Below this much contradiction, only a number that differs is worth a closer look.
 const SUSPECT: f32 = 0.15;
+/// A passage that the ranker puts no further behind may be the one that was meant.
+const RIVAL_MARGIN: f32 = 4.0;
 const REPAIRS_TRIED: usize = 2;
 /// Bounds the work on a sentence that is a list of names.
 const NAME_PAIRS_COMPARED: usize = 16;
+/// What standing after the same word adds to the likeness of two names.
+const SAME_NEIGHBOUR: f32 = 0.1;
 /// A repair that follows as surely as this is said aloud as "X, not Y".
 const SURE_REPAIR: f32 = 0.9;
 /// Fewer words than this, such as a bare name, follow from anything.
@@ -59,7 +63,8 @@ struct Reading {
 impl Inquiry<'_> {
     /// All passages found, those that bear most on the claim first.
     pub fn assess(&mut self, claim: &Claim) -> Result<Vec<Assessment>> {
-        let evidence = self.evidence(claim)?;
+        let mut evidence = self.evidence(claim)?;
+        evidence.retain(|evidence| !grammar::is_about_own_things(&evidence.focus, self.language));
         self.assess_with(claim, &evidence, None)
     }
 
@@ -99,11 +104,19 @@ impl Inquiry<'_> {
         let (language, passage) = (self.language, &evidence.hit.passage);
         let mut signals = Signals::of_aboutness(evidence, claim, rivals, language);
         let stated = Stated::new(&passage.text, passage.language);
-        let agreements: Vec<_> = quantities::find(&evidence.focus, language).iter().map(|it| stated.agreement(it)).collect();
+        let claimed = quantities::find(&evidence.focus, language);
+        let agreements: Vec<_> = claimed.iter().map(|it| stated.agreement(it)).collect();
         signals.set("number_agrees", agreements.contains(&Some(Agreement::Agrees)));
         signals.set("number_is_close", agreements.contains(&Some(Agreement::Close)));
         signals.set("number_differs", agreements.contains(&Some(Agreement::Differs)));
         signals.set("number_has_no_counterpart", agreements.contains(&None));
+        let agrees_with = |rival: &Evidence| {
+            let stated = Stated::new(&rival.hit.passage.text, rival.hit.passage.language);
+            let is_doubted = |(_, own): &(_, &Option<Agreement>)| **own > Some(Agreement::Agrees);
+            claimed.iter().zip(&agreements).filter(is_doubted).any(|(it, _)| stated.agreement(it) == Some(Agreement::Agrees))
+        };
+        let near = |rival: &&Evidence| rival.hit.passage.file == passage.file && rival.relevance + RIVAL_MARGIN >= evidence.relevance;
+        signals.set("number_agrees_elsewhere", rivals.iter().filter(near).any(agrees_with));
         let negated = [grammar::is_negated(&evidence.focus, language), grammar::is_negated(&passage.text, passage.language)];
         signals.set("only_claim_is_negated", negated == [true, false]);
         signals.set("only_passage_is_negated", negated == [false, true]);
@@ -144,12 +157,14 @@ impl Inquiry<'_> {
         let (language, passage) = (self.language, &hit.passage);
         let stated = Stated::new(&passage.text, passage.language);
         let numbers = repair::of_numbers(aligned, &stated, language);
-        if numbers.is_empty() && relation.contradiction < SUSPECT {
+        let names = repair::of_names(aligned, &stated, vocabulary, language);
+        // The judge often overlooks a name that stands where the source has another.
+        if numbers.is_empty() && relation.contradiction < SUSPECT && !names.iter().any(|it| it.has_same_neighbour) {
             return Ok(());
         }
         let mut repaired = self.best_repair(judge, premise, numbers)?;
         if repaired.as_ref().is_none_or(|(repaired, _)| repaired.contradiction > 0.5) {
-            let names = self.most_alike(repair::of_names(aligned, &stated, vocabulary, language))?;
+            let names = self.most_alike(names)?;
             let renamed = self.best_repair(judge, premise, names)?;
             repaired = repaired.into_iter().chain(renamed).max_by(|a, b| merit(&a.0).total_cmp(&merit(&b.0)));
         }
@@ -166,9 +181,13 @@ impl Inquiry<'_> {
                 signals.set(&format!("{name}_follows"), repaired.entailment);
                 signals.set(&format!("{name}_ends_contradiction"), relation.contradiction * (1.0 - repaired.contradiction));
                 signals.set("repair_gains_relevance", self.rank(&repair.claim, premise)? - self.rank(aligned, premise)?);
-                if repaired.contradiction < 0.5 && let Some(second) = self.second_opinion(judge, premise, &repair.claim)? {
-                    signals.set_relation("second_repaired", second);
-                }
+                signals.set_relation("repaired", *repaired);
+                let others = grammar::terms(&repair.claim, language).into_iter().filter(|term| term.start > 0);
+                let others = others.filter(|term| !vocabulary.has_name(&repair.claim[term.clone()])).count();
+                signals.set(&format!("{name}_beside_other_names"), others > 0);
+                let (shared, all) = vocabulary.overlap(&repair.claim);
+                signals.set("repaired_coverage", shared as f32 / all.max(1) as f32);
+                signals.set("same_neighbour", repair.has_same_neighbour);
             }
             None => signals.set("unrepaired_contradiction", relation.contradiction),
         }
@@ -208,7 +227,9 @@ impl Inquiry<'_> {
                 embeddings.insert(name.clone(), self.embed(name)?);
             }
         }
-        let likeness = |repair: &Repair| similarity(&embeddings[&repair.fix.wrong], &embeddings[&repair.fix.right]);
+        let likeness = |Repair { fix, has_same_neighbour, .. }: &Repair| {
+            similarity(&embeddings[&fix.wrong], &embeddings[&fix.right]) + if *has_same_neighbour { SAME_NEIGHBOUR } else { 0.0 }
+        };
         repairs.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
         Ok(repairs)
     }

@@ -94,7 +94,7 @@ impl Inquiry<'_> {
 
 /// `None` if it is about somebody whom only the speakers know.
 fn resolved(text: &str, before: &[&str], source: &Vocabulary, language: Language) -> Option<String> {
-    match referents::resolve(text, before, |name| source.has_name(name), language) {
+    match referents::resolve(text, before, |name| source.has_capitalised(name), language) {
         Resolution::Named(named) => Some(grammar::as_sentence(&named)),
         Resolution::AsSaid => Some(grammar::as_sentence(text)),
         Resolution::SomeoneElse => None,

@@ -26,6 +26,7 @@ pub(super) struct Grammar {
     pub demonstratives: WordSet,
     pub back_references: WordSet,
     pub speakers: WordSet,
+    own: WordSet,
     pub listeners: WordSet,
     pub acquaintances: WordSet,
     negations: WordSet,
@@ -34,6 +35,7 @@ pub(super) struct Grammar {
     fillers: Vec<String>,
     openers: WordSet,
     asks: Vec<Asks>,
+    stand_ins: HashMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -78,6 +80,25 @@ pub(super) fn is_negated(text: &str, language: Language) -> bool {
 
 pub(super) fn is_about_speakers(text: &str, language: Language) -> bool {
     words::split(text).iter().any(|word| of(language).speakers.contains(&word.lower))
+}
+
+/// "Our committee meets on Mondays": no source knows what the speakers call their own.
+pub(super) fn is_about_own_things(text: &str, language: Language) -> bool {
+    words::split(text).first().is_some_and(|word| of(language).own.contains(&word.lower))
+}
+
+/// What a question takes for granted, as a statement: "who built it?" becomes "someone built it."
+pub(super) fn presupposition(question: &str, language: Language) -> String {
+    let words = words::split(question);
+    let asking = (0..words.len()).find_map(|start| {
+        let fitting = of(language).stand_ins.iter().filter_map(|(phrase, it)| Some((begins_with(&words[start..], phrase)?, it)));
+        fitting.max().map(|(length, stand_in)| (words[start].span.start..words[start + length - 1].span.end, stand_in))
+    });
+    let mut statement = question.trim_end_matches('?').to_owned();
+    if let Some((span, stand_in)) = asking {
+        statement.replace_range(span, stand_in);
+    }
+    as_sentence(&statement)
 }
 
 pub(super) fn is_about_acquaintances(text: &str, language: Language) -> bool {
@@ -180,6 +201,13 @@ mod tests {
     fn terms_are_runs_of_capitals_without_the_possessive() {
         let text = "That was Gustave Eiffel's firm in Paris, France.";
         assert_eq!(pieces(text, terms(text, EN)), ["Gustave Eiffel", "Paris", "France"]);
+    }
+
+    #[test]
+    fn a_question_takes_something_for_granted() {
+        assert_eq!(presupposition("Who built the tower?", EN), "Someone built the tower.");
+        assert_eq!(presupposition("What year did it open?", EN), "In some year it open.");
+        assert_eq!(presupposition("Wie viele Herzen hat er?", DE), "Einige Herzen hat er.");
     }
 
     #[test]

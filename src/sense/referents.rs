@@ -1,5 +1,7 @@
 //! Works out whom "he", "it" or "they" means, from the sentences before.
 
+use std::cmp::Reverse;
+
 use super::grammar;
 use super::vocabulary::Vocabulary;
 use crate::language::Language;
@@ -32,8 +34,8 @@ pub(super) fn resolve(sentence: &str, before: &[&str], is_known: impl Fn(&str) -
     for earlier in before.iter().copied().chain([earlier_in_sentence]).rev() {
         let names = grammar::terms(earlier, language).into_iter();
         let known = names.filter(|term| is_known(&earlier[term.clone()]) && !said.has_name(&earlier[term.clone()]));
-        // The first word has its capital anyway, and a longer run is likelier to be a name.
-        let name = known.max_by_key(|term| (earlier[term.clone()].split(' ').count(), term.start > 0));
+        // A longer run is likelier to be a name, and of equals the first is likelier to be the subject.
+        let name = known.min_by_key(|term| Reverse(earlier[term.clone()].split([' ', '-']).count().min(2)));
         let after_name = &earlier[name.as_ref().map_or(0, |name| name.end)..];
         if is_person && words::split(after_name).iter().any(|word| grammar.acquaintances.contains(without_clitic(word))) {
             return Resolution::SomeoneElse;

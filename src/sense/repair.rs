@@ -4,11 +4,12 @@
 //! But if the claim *follows* from the source once one value is swapped, both state the same property of the same
 //! thing, and the swap is the correction.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::grammar;
 use super::vocabulary::Vocabulary;
-use crate::language::Language;
+use crate::language::{Language, words};
 use crate::language::quantities::{self, Agreement, Quantity};
 
 /// A value that was said, and the source's.
@@ -25,12 +26,22 @@ pub(super) struct Repair {
     pub fix: Fix,
     /// The claim with the source's value in place.
     pub claim: String,
+    /// The two values stand after or before the same word, each in its sentence.
+    pub has_same_neighbour: bool,
 }
 
 impl Repair {
-    fn new(claim: &str, span: Range<usize>, right: &str, is_number: bool) -> Self {
-        let fix = Fix { wrong: claim[span.clone()].to_owned(), right: right.to_owned(), is_number, is_sure: false };
-        Self { fix, claim: format!("{}{right}{}", &claim[..span.start], &claim[span.end..]) }
+    fn new(claim: &str, wrong: Range<usize>, source: &str, right: Range<usize>, is_number: bool) -> Self {
+        let neighbours = |text: &str, span: &Range<usize>| {
+            [words::split(&text[..span.start]).pop(), words::split(&text[span.end..]).into_iter().next()].map(|word| Some(word?.lower))
+        };
+        let mut pairs = neighbours(claim, &wrong).into_iter().zip(neighbours(source, &right));
+        let right = &source[right];
+        Self {
+            has_same_neighbour: pairs.any(|(said, stated)| said.is_some() && said == stated),
+            claim: format!("{}{right}{}", &claim[..wrong.start], &claim[wrong.end..]),
+            fix: Fix { wrong: claim[wrong].to_owned(), right: right.to_owned(), is_number, is_sure: false },
+        }
     }
 }
 
@@ -80,23 +91,21 @@ pub(super) fn of_numbers(claim: &str, stated: &Stated, language: Language) -> Ve
     let said = Vocabulary::of(claim, language);
     let distance = |right: &Quantity| said.distance_in(stated.text, right.span.start);
     pairs.sort_by_key(|(wrong, right)| (wrong.kind != right.kind, wrong.counted != right.counted, distance(right)));
-    let repair = |(wrong, right): (&Quantity, &Quantity)| Repair::new(claim, wrong.span.clone(), &stated.text[right.span.clone()], true);
+    let repair = |(wrong, right): (&Quantity, &Quantity)| Repair::new(claim, wrong.span.clone(), stated.text, right.span.clone(), true);
     pairs.into_iter().map(repair).collect()
 }
 
 /// One repair for each pair of a name that only the claim has and a name that only the source has.
 pub(super) fn of_names(claim: &str, stated: &Stated, source: &Vocabulary, language: Language) -> Vec<Repair> {
     let said = Vocabulary::of(claim, language);
-    let mut rights: Vec<&str> = Vec::new();
-    let mut terms = grammar::terms(stated.text, stated.language);
-    terms.sort_by_key(|term| said.distance_in(stated.text, term.start));
-    for name in terms.into_iter().map(|term| &stated.text[term]) {
-        if !said.has_name(name) && !rights.contains(&name) {
-            rights.push(name);
-        }
-    }
-    let wrongs = grammar::terms(claim, language).into_iter().filter(|term| !source.has_name(&claim[term.clone()]));
-    wrongs.flat_map(|wrong| rights.iter().map(move |right| Repair::new(claim, wrong.clone(), right, false))).collect()
+    let mut rights = grammar::terms(stated.text, stated.language);
+    rights.sort_by_key(|term| said.distance_in(stated.text, term.start));
+    let mut seen = HashSet::new();
+    rights.retain(|term| !said.has_name(&stated.text[term.clone()]) && seen.insert(&stated.text[term.clone()]));
+    let mut wrongs = grammar::terms(claim, language);
+    wrongs.retain(|term| !source.has_name(&claim[term.clone()]));
+    let repairs = |right: Range<usize>| wrongs.iter().map(move |wrong| Repair::new(claim, wrong.clone(), stated.text, right.clone(), false));
+    rights.into_iter().flat_map(repairs).collect()
 }
 
 #[cfg(test)]

@@ -54,6 +54,15 @@ impl Signals {
         signals.set("shared_with_context", count(vocabulary.overlap(&context).0));
         signals.set("known_names", count(known.len()));
         signals.set("other_names", count(unknown.len()));
+        let (shared_by_whole, all_of_whole) = vocabulary.overlap(whole);
+        signals.set("coverage_of_whole", shared_by_whole as f32 / all_of_whole.max(1) as f32);
+        signals.set("only_one_shared_word", shared <= 1);
+        let is_other_name = |text: &str| grammar::terms(text, language).into_iter().any(|term| term.start > 0 && !vocabulary.has_name(&text[term]));
+        let leans_on_context = referents::has_pronoun(&said.text, language);
+        let last_turn = said.before.last().filter(|_| leans_on_context);
+        signals.set("pronoun_after_other_name", last_turn.is_some_and(|turn| is_other_name(turn)));
+        signals.set("pronoun_after_acquaintance", last_turn.is_some_and(|turn| grammar::is_about_acquaintances(turn, language)));
+        signals.set("nothing_in_common_but_the_focus", !vocabulary.has_any(&context) && known.is_empty());
         signals.set("open_pronoun", referents::has_pronoun(focus, language));
         signals.set("about_speakers", grammar::is_about_speakers(focus, language));
         signals.set("about_acquaintances", grammar::is_about_acquaintances(focus, language));

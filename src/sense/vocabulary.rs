@@ -49,6 +49,11 @@ impl Vocabulary {
         nearest.values().map(|distance| distance.isqrt()).sum()
     }
 
+    /// As [`has_name`](Self::has_name), but not for an ordinary word that has its capital only as the first of a sentence.
+    pub fn has_capitalised(&self, name: &str) -> bool {
+        self.has_name(name) && Self::of(&self.names.join(" "), self.language).has_any(name)
+    }
+
     /// Whether it has every word of `name`, or something that sounds like it.
     pub fn has_name(&self, name: &str) -> bool {
         let sounds_known = |name: &str| self.names.iter().any(|own| sound_likeness(own, name, self.language) >= SAME_NAME);

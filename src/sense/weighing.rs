@@ -17,6 +17,8 @@ pub struct Weighings {
     pub refutes: Weighing,
     /// The same, when there is no second judge.
     pub refutes_alone: Weighing,
+    /// Is the passage worth the judge's time, as the answer to a question? And is it the answer?
+    pub might_answer: Weighing,
     pub answers: Weighing,
 }
 

@@ -72,7 +72,7 @@ impl Table {
                 Sound::Segment(segment) => {
                     self.backlog += 1;
                     let start = time_of(segment.start);
-                    self.start(self.workshop.transcribe(&self.ticket, segment, start, self.votes.leader()));
+                    self.start(self.workshop.transcribe(&self.ticket, segment, start));
                 }
             }
         }

@@ -75,7 +75,7 @@ impl Table {
             && turn.speaker == earlier.speaker
             && turn.start <= earlier.end + HESITATION
             && !turn.text.starts_with(char::is_uppercase)
-            && let Some(begun) = claim.before.pop_if(|begun| !sentences::is_finished(begun))
+            && let Some(begun) = claim.before.pop_if(|begun| turn.unsure.is_some() || !sentences::is_finished(begun))
         {
             claim.text = format!("{} {}", begun.trim_end_matches(['.', '…', '-']), claim.text);
             claim.unsure.iter_mut().for_each(|unsure| unsure.extend(earlier.unsure.iter().flatten().cloned()));

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use kibitz::ears::{AudioFile, Listener, Recognizer, SAMPLE_RATE, Segment, Sound, Vad};
-use kibitz::language::{Language, words};
+use kibitz::language::words;
 use kibitz_models::{Loadable, Request, Role, Store};
 
 const SECOND: usize = SAMPLE_RATE as usize;
@@ -51,8 +51,8 @@ fn segments(sounds: Vec<Sound>) -> Vec<Segment> {
     sounds.into_iter().filter_map(|sound| if let Sound::Segment(segment) = sound { Some(segment) } else { None }).collect()
 }
 
-fn heard(samples: &[f32], language: Option<Language>) -> String {
-    let text = RECOGNIZER.transcribe(samples, language).unwrap().text;
+fn heard(samples: &[f32]) -> String {
+    let text = RECOGNIZER.transcribe(samples).unwrap().text;
     words::split(&text).into_iter().map(|word| word.lower).collect::<Vec<_>>().join(" ")
 }
 
@@ -69,7 +69,7 @@ fn a_loud_and_a_very_quiet_speaker_are_found_and_understood_in_noise() {
         };
         assert!(start.abs_diff(SECOND as u64) < SECOND as u64 / 5, "{name}: {sounds:?}");
         assert!(end.abs_diff((SECOND + speech.len()) as u64) < SECOND as u64 / 3, "{name}: {sounds:?}");
-        assert_eq!(heard(&segment.samples, None), said);
+        assert_eq!(heard(&segment.samples), said);
     }
 }
 
@@ -77,7 +77,7 @@ fn a_loud_and_a_very_quiet_speaker_are_found_and_understood_in_noise() {
 fn words_keep_their_times_between_stretches_of_digital_silence() {
     let speech = fixture("wait.ogg");
     let clip = [&[0.0; 2 * SECOND], &speech[..], &[0.0; 2 * SECOND]].concat();
-    let transcript = RECOGNIZER.transcribe(&clip, Some(Language::ENGLISH)).unwrap();
+    let transcript = RECOGNIZER.transcribe(&clip).unwrap();
     let words = &transcript.words;
     assert_eq!(words.len(), WAIT.split(' ').count(), "{transcript:?}");
     assert_eq!(transcript.text, words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" "));
@@ -88,11 +88,12 @@ fn words_keep_their_times_between_stretches_of_digital_silence() {
 }
 
 #[test]
-fn german_is_understood_even_at_an_english_table() {
-    let speech = fixture("bruecke.ogg");
-    for language in [None, Some(Language::ENGLISH)] {
-        assert_eq!(heard(&speech, language), "die alte brücke wurde im frühling eröffnet");
-    }
+fn german_is_understood_and_the_lead_in_is_not_heard_again() {
+    let (speech, lead_in) = (fixture("bruecke.ogg"), [fixture("bruecke.ogg"), hiss(1, 0.001)].concat());
+    assert_eq!(heard(&speech), "die alte brücke wurde im frühling eröffnet");
+    let sequel = RECOGNIZER.transcribe_after(&lead_in, &speech).unwrap();
+    assert_eq!(sequel.words.len(), 7, "{sequel:?}");
+    assert!(sequel.words[0].start < 0.5, "{sequel:?}");
 }
 
 #[test]
@@ -101,9 +102,9 @@ fn noise_tones_and_broken_samples_give_no_words() {
     clatter.iter_mut().enumerate().for_each(|(n, sample)| *sample *= (-((n % 3_100) as f32) / 150.0).exp());
     for noise in [hiss(1, 0.2), clatter, fixture("tone-8k.wav"), vec![0.0; SECOND], vec![f32::NAN; SECOND], Vec::new()] {
         assert_eq!(segments(listen(&noise, &[])), []);
-        assert_eq!(heard(&noise, Some(Language::ENGLISH)), "");
+        assert_eq!(heard(&noise), "");
     }
-    assert!(RECOGNIZER.transcribe(&hiss(33, 0.1), None).is_err());
+    assert!(RECOGNIZER.transcribe(&hiss(33, 0.1)).is_err());
 }
 
 #[test]
@@ -119,5 +120,5 @@ fn its_own_voice_is_not_heard_but_a_person_talking_over_it_is() {
     let sounds = listen(&room, &played);
     let Some(&Sound::VoiceStarted { sample }) = sounds.first() else { panic!("{sounds:?}") };
     assert!((2 * SECOND..2 * SECOND + SECOND * 2 / 5).contains(&(sample as usize)), "{sounds:?}");
-    assert!(heard(&segments(sounds)[0].samples, None).contains("my sister told me"));
+    assert!(heard(&segments(sounds)[0].samples).contains("my sister told me"));
 }

@@ -32,7 +32,7 @@ impl Packer {
             Self::Bert => "bert 1",
             Self::Deberta => "deberta 1",
             Self::Gguf => "gguf 1",
-            Self::Parakeet => "parakeet 1",
+            Self::Parakeet => "parakeet 2",
         }
     }
 

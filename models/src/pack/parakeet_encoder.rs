@@ -14,7 +14,7 @@ use crate::BoxError;
 /// Steps of 80 ms that the position tables cover: 32 s.
 const LONGEST: usize = 400;
 const EPSILON: f32 = 1e-5;
-const PRECISION: Precision = Precision::Int7;
+const PRECISION: Precision = Precision::Int7Rotated;
 
 #[derive(Deserialize)]
 pub struct Sizes {
@@ -70,10 +70,7 @@ fn subsample(g: &Graph, features: Value, sizes: &Sizes, weights: &Weights) -> Re
         x = g.op("Relu", &[g.conv(halve(x, depthwise, channels)?, &weight, Some(&bias), &[])]);
     }
     let (weight, bias) = parameters("linear", &[sizes.hidden_size, channels * sizes.num_mel_bins.div_ceil(8)])?;
-    Ok(g.linear(g.reshape(g.transpose(x, &[0, 2, 1, 3]), &[0, 0, -1]), &weight, Some(&bias), precision(4)))
-}
-fn precision(i: usize) -> Precision {
-    match std::env::var("KP").ok().map(|p| p.split(',').nth(i).unwrap().parse::<usize>().unwrap()) { None => PRECISION, Some(0) => Precision::Float, Some(7) => Precision::Int7, Some(n) => Precision::Int8Blocks(n) }
+    Ok(g.linear(g.reshape(g.transpose(x, &[0, 2, 1, 3]), &[0, 0, -1]), &weight, Some(&bias), PRECISION))
 }
 
 /// Sines and cosines of each distance between steps, from `LONGEST - 1` down to its negative.
@@ -111,8 +108,8 @@ impl Layer<'_> {
         let widen = self.tensor(&format!("{name}.linear1.weight"), &[wide, hidden])?;
         // A layer has two of these, and each counts half.
         let narrow = self.tensor(&format!("{name}.linear2.weight"), &[hidden, wide])?.scaled(0.5);
-        let x = g.linear(x, &widen, None, precision(0));
-        Ok(g.linear(self.gated(x, x), &narrow, None, precision(1)))
+        let x = g.linear(x, &widen, None, PRECISION);
+        Ok(g.linear(self.gated(x, x), &narrow, None, PRECISION))
     }
 
     fn attend(&self, x: Value) -> Result<Value, BoxError> {
@@ -121,7 +118,7 @@ impl Layer<'_> {
         let scale = (size as f32).sqrt().recip();
         let projection = |name| self.tensor(&format!("self_attn.{name}_proj.weight"), &[hidden, hidden]);
         let fused = Tensor::stacked(&[projection("q")?.scaled(scale), projection("k")?, projection("v")?]);
-        let projected = g.reshape(g.linear(x, &fused, None, precision(2)), &[-1, 3 * heads as i64, size as i64]);
+        let projected = g.reshape(g.linear(x, &fused, None, PRECISION), &[-1, 3 * heads as i64, size as i64]);
         let [query, key, value] = g.split(g.transpose(projected, &[1, 0, 2]), 0);
         let query_with = |name| -> Result<_, BoxError> {
             let bias = self.tensor(name, &[heads, size])?.scaled(scale);
@@ -137,7 +134,7 @@ impl Layer<'_> {
 
         let shares = g.op("Softmax", &[g.add(by_content, self.by_key(by_distance))]);
         let attended = g.reshape(g.transpose(g.op("MatMul", &[shares, value]), &[1, 0, 2]), &[1, -1, hidden as i64]);
-        Ok(g.linear(attended, &projection("o")?, None, precision(2)))
+        Ok(g.linear(attended, &projection("o")?, None, PRECISION))
     }
 
     /// Turns scores per distance, `[heads, steps, 2 * steps - 1]`, into scores per key. With a column of padding,
@@ -154,7 +151,7 @@ impl Layer<'_> {
     fn convolve(&self, x: Value) -> Result<Value, BoxError> {
         let (g, hidden) = (self.g, self.sizes.hidden_size);
         let widen = self.tensor("conv.pointwise_conv1.weight", &[2 * hidden, hidden, 1])?;
-        let [signal, gate] = g.split(g.linear(x, &widen, None, precision(0)), 2);
+        let [signal, gate] = g.split(g.linear(x, &widen, None, PRECISION), 2);
         // The runtime's fast depthwise kernel is the two-dimensional one.
         let image = g.reshape(g.transpose(self.gated(signal, gate), &[0, 2, 1]), &[0, 0, 1, -1]);
         let (weight, bias) = self.depthwise_with_norm()?;
@@ -162,7 +159,7 @@ impl Layer<'_> {
         let x = g.conv(image, &weight, Some(&bias), &[("group", Int(hidden as i64)), ("pads", Ints(&[0, pad, 0, pad]))]);
         let x = g.transpose(g.reshape(x, &[0, 0, -1]), &[0, 2, 1]);
         let mix = self.tensor("conv.pointwise_conv2.weight", &[hidden, hidden, 1])?;
-        Ok(g.linear(self.gated(x, x), &mix, None, precision(3)))
+        Ok(g.linear(self.gated(x, x), &mix, None, PRECISION))
     }
 
     /// The weight and bias of the depthwise convolution, with the batch norm after it folded in.

@@ -1,6 +1,6 @@
 //! Triage: what kind of line is this? One linear head per kind, on the sentence embedding and the words.
 //!
-//! `README.md` in this folder says what the weights were trained on and how to train them again.
+//! `training/README.md` says what the weights were trained on and how to train them again.
 
 pub mod features;
 pub mod weights;
