@@ -32,20 +32,41 @@ pub fn labels(yes: &[&str], unknown: &[&str]) -> PerHead<Option<bool>> {
     HEADS.map(|head| if yes.contains(&head) { Some(true) } else { (!unknown.contains(&head)).then_some(false) })
 }
 
-/// `<code>.tsv` of every language: head names joined by commas (or `-`), a tab, the line.
+/// The lines of every language in `training/`.
 pub fn own(folder: &Path) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
     for language in Language::all() {
-        let path = folder.join(format!("{language}.tsv"));
+        let path = folder.join(format!("triage/{language}.tsv"));
         for (index, row) in read(&path)?.lines().enumerate() {
             lines.push(own_line(row, language).with_context(|| format!("{}:{}", path.display(), index + 1))?);
         }
+        let weighed = read(&folder.join(format!("weighing/{language}.tsv")))?;
+        lines.extend(weighed.lines().filter_map(|row| weighed_line(row, language)));
     }
     Ok(lines)
 }
 
+/// The judge's examples are claims and questions as people really put them.
+fn weighed_line(row: &str, language: Language) -> Option<Line> {
+    let [label, _, text, _] = row.split('\t').collect::<Vec<_>>()[..] else { return None };
+    let labels = match label {
+        "true" | "false" => labels(&["claim"], &["objection"]),
+        "answered" => labels(&["factual_question"], &[]),
+        _ => chatter(),
+    };
+    Some(Line { text: text.to_owned(), language, labels, weight: 1.0 })
+}
+
+/// Known only to be no call for empathy or a decision.
+fn chatter() -> PerHead<Option<bool>> {
+    HEADS.map(|head| ["distress", "decision"].contains(&head).then_some(false))
+}
+
 fn own_line(row: &str, language: Language) -> Result<Line> {
     let (names, text) = row.split_once('\t').context("no tab; write the labels, a tab, then the line")?;
+    if names == "chatter" {
+        return Ok(Line { text: text.to_owned(), language, labels: chatter(), weight: 1.0 });
+    }
     let yes: Vec<_> = names.split(',').filter(|name| *name != "-").collect();
     ensure!(yes.iter().all(|name| HEADS.contains(name)), "unknown label in `{names}`; use {}", HEADS.join(", "));
     let unknown: &[&str] = match yes[..] {

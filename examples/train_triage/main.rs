@@ -50,7 +50,7 @@ impl Sample {
 fn main() -> Result<()> {
     let args = Args::parse();
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let own = corpus::own(&root.join("training/triage"))?;
+    let own = corpus::own(&root.join("training"))?;
     let public = corpus::public(&args.utterances, &mut Rng::with_seed(SEED))?;
 
     // The split comes before the variants, so that no held-out line is learnt from as padding or in disguise.

@@ -9,13 +9,25 @@ use anyhow::{Context, Result, bail};
 use clap::Parser;
 use kibitz::language::{Language, words};
 use kibitz::sense::weighing::Weighings;
-use kibitz::sense::{Claim, Inquiry, Quotation, Signals};
+use kibitz::sense::{Assessment, Claim, Inquiry, Quotation, Signals};
 use kibitz::table::Faculties;
 use kibitz_models::Store;
+use serde::Deserialize;
 
 use fit::{Case, Row};
 
 const HEADING: &str = "# Written by examples/train_weighing. Do not edit.\n\n";
+
+/// The rest stays unseen, for measuring.
+const PUBLIC_ONE_IN: usize = 4;
+
+#[derive(Deserialize)]
+struct PublicClaim {
+    claim: String,
+    #[serde(rename = "true")]
+    is_true: bool,
+    evidence: Vec<String>,
+}
 
 #[derive(Parser)]
 struct Args {
@@ -24,6 +36,9 @@ struct Args {
     library: PathBuf,
     /// Folder that keeps the library's index between runs
     index: PathBuf,
+    /// Also learn from every fourth line of `claims.jsonl` in this folder, with its `library/`
+    #[arg(long, value_name = "DIR")]
+    claims: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -35,7 +50,7 @@ struct Cases {
 }
 
 fn main() -> Result<()> {
-    let Args { language, library, index } = Args::parse();
+    let Args { language, library, index, claims } = Args::parse();
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let faculties = Faculties::open(Store::from_env()?, &library, &index)?;
     let path = root.join(format!("training/weighing/{language}.tsv"));
@@ -43,6 +58,12 @@ fn main() -> Result<()> {
     for (index, line) in fs::read_to_string(&path)?.lines().enumerate() {
         let inquiry = &mut faculties.sense.inquiry(language);
         add(line, inquiry, &mut cases).with_context(|| format!("{}:{}", path.display(), index + 1))?;
+    }
+    if let Some(folder) = claims {
+        let faculties = Faculties::open(Store::from_env()?, &folder.join("library"), &index)?;
+        for line in fs::read_to_string(folder.join("claims.jsonl"))?.lines().step_by(PUBLIC_ONE_IN) {
+            add_public(serde_json::from_str(line)?, &mut faculties.sense.inquiry(language), &mut cases)?;
+        }
     }
     let alone: Vec<Case> = cases.refutes.iter().map(|case| case.without("second")).collect();
     let weighings = Weighings {
@@ -71,11 +92,26 @@ fn add(line: &str, inquiry: &mut Inquiry, cases: &mut Cases) -> Result<()> {
     let assessments = inquiry.assess(&said)?;
     kibitz::probe!("L", label, text, accept, context);
     for it in &assessments { kibitz::probe!("C", it.source.passage.text, it.source.excerpt, it.claim, it.suspected, it.supports, it.fix.as_ref().map(|f| (&f.wrong, &f.right, f.is_sure)), serde_json::to_string(&it.signals.0)?); }
-    // Only a false claim has its passage marked. One that the library says nothing about has none.
-    if label != "true" {
-        cases.bears.push(case(assessments.iter().map(|it| row(&it.first_signals, &it.source)).collect()));
+    // A true claim's passage is not marked, so it is known only where the judge has found it.
+    if label != "true" || assessments.iter().any(|it| it.supports) {
+        let bears = |it: &Assessment| Row { signals: it.first_signals.clone(), right: it.supports || holds(&it.source.passage.text, accept) };
+        cases.bears.push(case(assessments.iter().map(bears).collect()));
     }
     cases.refutes.push(case(assessments.iter().filter(|it| it.suspected).map(|it| row(&it.signals, &it.source)).collect()));
+    Ok(())
+}
+
+fn add_public(PublicClaim { claim, is_true, evidence }: PublicClaim, inquiry: &mut Inquiry, cases: &mut Cases) -> Result<()> {
+    let assessments = inquiry.assess(&Claim { text: claim.clone(), ..Claim::default() })?;
+    let is_evidence = |it: &Assessment| evidence.iter().any(|text| text.contains(&it.source.passage.text) || it.source.passage.text.contains(text));
+    kibitz::probe!("L", if is_true {"pubtrue"} else {"pubfalse"}, claim, if is_true { String::new() } else { evidence.join("|") }, "");
+    for it in &assessments { kibitz::probe!("C", it.source.passage.text, it.source.excerpt, it.claim, it.suspected, it.supports, it.fix.as_ref().map(|f| (&f.wrong, &f.right, f.is_sure)), serde_json::to_string(&it.signals.0)?); }
+    let bears = assessments.iter().map(|it| Row { signals: it.first_signals.clone(), right: is_evidence(it) });
+    cases.bears.push(Case { rows: bears.collect(), wants_speech: true });
+    // Other sentences than the marked ones may refute a false claim too, so nothing is learnt from those.
+    let known = assessments.iter().filter(|it| it.suspected && (is_true || is_evidence(it)));
+    let rows = known.map(|it| Row { signals: it.signals.clone(), right: !is_true }).collect();
+    cases.refutes.push(Case { rows, wants_speech: !is_true });
     Ok(())
 }
 

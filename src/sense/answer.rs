@@ -14,6 +14,8 @@ use crate::language::quantities::{self, Kind};
 
 const EXAMINED: usize = 2;
 const MIGHT_ANSWER: f32 = 0.03;
+/// After an answer this sure, nobody should wait for a better one.
+const SURE: f32 = 0.8;
 
 /// A passage, and as much of it as can be said aloud.
 #[derive(Clone, Debug)]
@@ -63,8 +65,15 @@ impl Inquiry<'_> {
         // A passage on the right subject may still not say what the question takes for granted.
         for (evidence, (_, answer)) in answers.iter_mut().take(EXAMINED).filter(|(_, (might, _))| *might >= MIGHT_ANSWER) {
             let (judge, granted) = (self.judge_for(evidence.hit.passage.language)?, grammar::presupposition(&evidence.focus, language));
-            answer.signals.set_relation("granted", self.relate(&judge, &evidence.premise, &granted)?);
+            let relation = match self.second_opinion(&judge, &evidence.premise, &granted)? {
+                Some(relation) => relation,
+                None => self.relate(&judge, &evidence.premise, &granted)?,
+            };
+            answer.signals.set_relation("granted", relation);
             (answer.score, answer.examined) = (Weighings::of(language).answers.probability(&answer.signals), true);
+            if answer.score >= SURE {
+                break;
+            }
         }
         Ok(answers.into_iter().map(|(_, (_, answer))| answer).collect())
     }

@@ -21,6 +21,8 @@ const PASSAGES_JUDGED: usize = 3;
 const SUSPECTS: usize = 2;
 /// Below this probability of bearing on the claim, a passage is not read.
 const BEARS: f32 = 0.03;
+/// From this one on, it gets the closer look whatever the judge says.
+const SURELY_BEARS: f32 = 0.6;
 /// Below this much contradiction, only a number that differs is worth a closer look.
 const SUSPECT: f32 = 0.15;
 /// A passage that the ranker puts no further behind may be the one that was meant.
@@ -84,6 +86,10 @@ impl Inquiry<'_> {
             let Some(judge) = trial.or(loaded.as_deref()) else { continue };
             let reading = self.read_passage(judge, evidence, assessment)?;
             if assessment.supports {
+                let second = self.second_opinion(judge, &evidence.premise, &reading.aligned)?;
+                assessment.supports = second.is_none_or(|second| second.entailment >= FOLLOWS);
+            }
+            if assessment.supports {
                 read.clear();
                 break;
             }
@@ -134,7 +140,6 @@ impl Inquiry<'_> {
             anyhow::Ok(Reading { relation: self.relate(judge, premise, &aligned)?, aligned, said: said.clone() })
         };
         let reading = read(focus)?;
-        assessment.signals.set_relation("focus", reading.relation);
         let follows = reading.relation.entailment >= FOLLOWS;
         if reading.relation.entailment > reading.relation.neutral.max(reading.relation.contradiction) && whole != focus {
             let wider = read(whole)?;
@@ -159,7 +164,9 @@ impl Inquiry<'_> {
         let numbers = repair::of_numbers(aligned, &stated, language);
         let names = repair::of_names(aligned, &stated, vocabulary, language);
         // The judge often overlooks a name that stands where the source has another.
-        if numbers.is_empty() && relation.contradiction < SUSPECT && !names.iter().any(|it| it.has_same_neighbour) {
+        let is_swapped = names.iter().any(|it| it.has_same_neighbour);
+        let is_likely = Weighings::of(language).bears.probability(&assessment.first_signals) >= SURELY_BEARS;
+        if numbers.is_empty() && relation.contradiction < SUSPECT && !is_swapped && !is_likely {
             return Ok(());
         }
         let mut repaired = self.best_repair(judge, premise, numbers)?;
@@ -220,6 +227,7 @@ impl Inquiry<'_> {
         if repairs.len() <= REPAIRS_TRIED {
             return Ok(repairs);
         }
+        repairs.sort_by_key(|repair| !repair.has_same_neighbour);
         repairs.truncate(NAME_PAIRS_COMPARED);
         let mut embeddings = HashMap::new();
         for name in repairs.iter().flat_map(|repair| [&repair.fix.wrong, &repair.fix.right]) {

@@ -65,8 +65,13 @@ impl Inquiry<'_> {
         let (language, premise) = (self.language, premise(&hit.passage));
         let vocabulary = Vocabulary::of(&premise, language);
         let span = focus::focus(sentence, &vocabulary, language);
-        let resolved = |part: &str, before: &[&str]| resolved(part, before, &vocabulary, language);
-        let focus = resolved(&sentence[span.clone()], &[before, &[&sentence[..span.start]]].concat());
+        // A name earlier in the same sentence takes the pronoun, whether the source knows it or not.
+        let opening = &sentence[..span.start];
+        let own_names = grammar::terms(opening, language).into_iter().filter(|term| term.start > 0).map(|term| &opening[term]);
+        let own_names: Vec<_> = own_names.filter(|_| grammar::of(language).capitals_mark_names).collect();
+        let is_known = |name: &str| vocabulary.has_capitalised(name) || own_names.contains(&name);
+        let resolved = |part: &str, before: &[&str]| resolved(part, before, is_known, language);
+        let focus = resolved(&sentence[span.clone()], &[before, &[opening]].concat());
         let Some(focus) = focus.filter(|focus| vocabulary.has_any(focus) || hit.passage.language != language) else {
             return Ok(None);
         };
@@ -93,8 +98,8 @@ impl Inquiry<'_> {
 }
 
 /// `None` if it is about somebody whom only the speakers know.
-fn resolved(text: &str, before: &[&str], source: &Vocabulary, language: Language) -> Option<String> {
-    match referents::resolve(text, before, |name| source.has_capitalised(name), language) {
+fn resolved(text: &str, before: &[&str], is_known: impl Fn(&str) -> bool, language: Language) -> Option<String> {
+    match referents::resolve(text, before, is_known, language) {
         Resolution::Named(named) => Some(grammar::as_sentence(&named)),
         Resolution::AsSaid => Some(grammar::as_sentence(text)),
         Resolution::SomeoneElse => None,

@@ -11,6 +11,9 @@ use crate::language::Language;
 /// Leaves room for an opener and the title within the 45 words of a contribution.
 pub(super) const MAX_WORDS: usize = 30;
 
+/// In a sentence this short, what stands in brackets is often its point.
+const KEPT_WHOLE: usize = 16;
+
 static ASIDE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s*(\([^()]*\)|\[[^\[\]]*\])").expect("a valid pattern"));
 
 fn length(text: &str) -> usize {
@@ -22,6 +25,9 @@ pub(super) fn excerpt(sentence: &str, said: &str, key: Option<&str>, language: L
     let said = Vocabulary::of(said, language);
     let has_key = |text: &str| key.is_some_and(|key| text.contains(key));
     let needed = |aside: &str| has_key(aside) || said.overlap(aside).0 > 1;
+    if length(sentence) <= KEPT_WHOLE && !sentence.contains('[') {
+        return grammar::as_sentence(sentence);
+    }
     let text = ASIDE.replace_all(sentence, |aside: &Captures| if needed(&aside[0]) { aside[0].to_owned() } else { String::new() });
     if length(&text) <= MAX_WORDS {
         return grammar::as_sentence(&text);

@@ -27,6 +27,7 @@ pub(super) struct Grammar {
     pub back_references: WordSet,
     pub speakers: WordSet,
     own: WordSet,
+    auxiliaries: WordSet,
     pub listeners: WordSet,
     pub acquaintances: WordSet,
     negations: WordSet,
@@ -80,6 +81,16 @@ pub(super) fn is_negated(text: &str, language: Language) -> bool {
 
 pub(super) fn is_about_speakers(text: &str, language: Language) -> bool {
     words::split(text).iter().any(|word| of(language).speakers.contains(&word.lower))
+}
+
+/// Whether it mentions the speakers or people they know.
+pub(super) fn is_personal(text: &str, language: Language) -> bool {
+    is_about_speakers(text, language) || is_about_acquaintances(text, language)
+}
+
+pub(super) fn has_auxiliary(text: &str, language: Language) -> bool {
+    let is_auxiliary = |word: &Word| of(language).auxiliaries.contains(&word.lower) || word.lower.ends_with("'s");
+    words::split(text).iter().any(is_auxiliary)
 }
 
 /// "Our committee meets on Mondays": no source knows what the speakers call their own.
@@ -161,7 +172,7 @@ pub(super) fn as_sentence(clauses: &str) -> String {
 /// Byte ranges of the runs of capitalised words: names, and in German also nouns.
 pub(super) fn terms(text: &str, language: Language) -> Vec<Range<usize>> {
     let mut terms: Vec<Range<usize>> = Vec::new();
-    for word in words::split(text).iter().filter(|word| word.is_capitalised() && !word.is_small(language)) {
+    for word in words::split(text).iter().filter(|word| word.is_capitalised() && (!word.is_small(language) || text[..word.span.start].ends_with('&'))) {
         let bare = word.text.strip_suffix("'s").or(word.text.strip_suffix("’s")).unwrap_or(word.text);
         let end = word.span.start + bare.len();
         match terms.last_mut() {

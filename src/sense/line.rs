@@ -3,20 +3,22 @@
 use anyhow::Result;
 
 use super::triage::Reading;
-use super::{Inquiry, grammar};
+use super::Inquiry;
 use crate::knowledge::Query;
-use crate::language::{Language, sentences};
+use crate::language::sentences;
 
 /// A line past this is a monologue or a paste; the rest of it is read as one piece.
 const MAX_SENTENCES: usize = 12;
 /// Similarity to the closest passage at which a line has no substance, and at which it has all.
 const SUBSTANCE: (f32, f32) = (0.25, 0.55);
 
-const CLAIM: f32 = 0.3;
+const CLAIM: f32 = 0.1;
 const NOT_ASSERTED: f32 = 0.6;
-const QUESTION: f32 = 0.5;
-const DISTRESS: f32 = 0.8;
-const DECISION: f32 = 0.8;
+const QUESTION: f32 = 0.25;
+/// For "I wonder how ...", and for transcripts without punctuation.
+const UNMARKED_QUESTION: f32 = 0.85;
+const DISTRESS: f32 = 0.6;
+const DECISION: f32 = 0.6;
 
 #[derive(Clone, Debug)]
 pub struct Sentence {
@@ -65,11 +67,11 @@ impl Sentence {
     }
 
     pub fn asks_for_a_fact(&self) -> bool {
-        self.reading.factual_question >= QUESTION && self.reading.factual_question > self.reading.personal_question
+        self.reading.factual_question >= QUESTION
     }
 
-    pub fn is_open_question(&self, language: Language) -> bool {
-        self.asks_for_a_fact() && (self.is_question() || grammar::wanted(&self.text, language).is_some())
+    pub fn is_open_question(&self) -> bool {
+        self.asks_for_a_fact() && (self.is_question() || self.reading.factual_question >= UNMARKED_QUESTION)
     }
 }
 
@@ -77,7 +79,7 @@ impl Line {
     /// Whether `sentence`, one of this line's, is worth the judge's time.
     pub fn claims(&self, sentence: &Sentence) -> bool {
         let meant = sentence.reading.not_asserted.max(self.whole.reading.not_asserted) < NOT_ASSERTED;
-        sentence.reading.claim >= CLAIM && meant && !(sentence.is_question() && sentence.asks_for_a_fact())
+        sentence.reading.claim >= CLAIM && meant && !(sentence.is_open_question() && sentence.reading.factual_question > sentence.reading.claim)
     }
 
     fn strongest(&self, head: impl Fn(&Reading) -> f32, bar: f32) -> Option<f32> {

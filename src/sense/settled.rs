@@ -6,7 +6,8 @@ use super::{Finding, Quotation, Sentence, grammar};
 use crate::language::quantities::{self, Agreement};
 use crate::language::{Language, words};
 
-const OBJECTION: f32 = 0.5;
+const OBJECTION: f32 = 0.3;
+const CLAIM: f32 = 0.6;
 const SHRUG: f32 = 0.5;
 const COMFORT: f32 = 0.6;
 const SETTLES: f32 = 0.6;
@@ -31,11 +32,13 @@ impl Cause {
         let mut later = later.iter().enumerate().map(|(index, sentence)| (index < DIRECT_RESPONSE, sentence));
         match self {
             Self::FalseClaim(finding) => later.any(|(direct, sentence)| {
-                direct && sentence.reading.objection >= OBJECTION || gives_right_value(&sentence.text, finding, language)
+                direct && (sentence.reading.objection >= OBJECTION || denies(&sentence.text, &finding.claim, language))
+                    || gives_right_value(&sentence.text, finding, language)
             }),
             Self::Question { question, answer } => later.any(|(direct, sentence)| {
                 sentence.reading.shrug < SHRUG
                     && (echoes(&sentence.text, question, answer, language)
+                        || direct && sentence.reading.claim >= CLAIM
                         || direct && is_short_answer(&sentence.text, question, language))
             }),
             Self::Distress => reads(|reading| reading.comfort >= COMFORT),
@@ -48,8 +51,15 @@ impl Cause {
     }
 }
 
+/// Whether `text` has most of the claim's words, with the negation the other way round.
+fn denies(text: &str, claim: &str, language: Language) -> bool {
+    let (shared, all) = Vocabulary::of(text, language).overlap(claim);
+    2 * shared > all && grammar::is_negated(text, language) != grammar::is_negated(claim, language)
+}
+
 fn gives_right_value(text: &str, finding: &Finding, language: Language) -> bool {
     let Some(source) = &finding.source else { return false };
+    let echoes_source = || echoes(text, &finding.claim, source, language);
     match &finding.fix {
         Some(fix) if fix.is_number => {
             let stated = quantities::find(&fix.right, source.passage.language);
@@ -59,8 +69,9 @@ fn gives_right_value(text: &str, finding: &Finding, language: Language) -> bool 
         Some(fix) => {
             let (said, claimed) = (Vocabulary::of(text, language), Vocabulary::of(&finding.claim, language));
             words::split(&fix.right).iter().any(|word| said.has_name(word.text) && !claimed.has_name(word.text))
+                || !fix.is_sure && echoes_source()
         }
-        None => echoes(text, &finding.claim, source, language),
+        None => echoes_source(),
     }
 }
 

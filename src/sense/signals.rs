@@ -63,6 +63,7 @@ impl Signals {
         signals.set("pronoun_after_other_name", last_turn.is_some_and(|turn| is_other_name(turn)));
         signals.set("pronoun_after_acquaintance", last_turn.is_some_and(|turn| grammar::is_about_acquaintances(turn, language)));
         signals.set("nothing_in_common_but_the_focus", !vocabulary.has_any(&context) && known.is_empty());
+        signals.set("is_short", all <= 2);
         signals.set("open_pronoun", referents::has_pronoun(focus, language));
         signals.set("about_speakers", grammar::is_about_speakers(focus, language));
         signals.set("about_acquaintances", grammar::is_about_acquaintances(focus, language));

@@ -12,7 +12,7 @@ use super::jobs::{Found, Reading};
 use super::protocol::{Event, seconds};
 use crate::language::sentences;
 use crate::persona::Persona;
-use crate::sense::{Cause, Claim, Finding, Line, Verdict};
+use crate::sense::{Cause, Claim, Finding, Line, Quotation, Verdict};
 
 const AFFINITY_SMOOTHING: f32 = 0.4;
 /// One story is often told over many lines, and needs one response.
@@ -21,6 +21,7 @@ const SAME_STORY: Duration = Duration::from_secs(120);
 const HESITATION: Duration = Duration::from_millis(1500);
 /// Later talk is about something else, whatever words it shares with a card.
 const SETTLES_WITHIN: Duration = Duration::from_secs(60);
+const SAME_DISPUTE: Duration = Duration::from_secs(15);
 const LINES_ON_TOPIC: usize = 6;
 const ON_TOPIC: f32 = 0.5;
 
@@ -59,10 +60,10 @@ impl Table {
         let language = self.language();
         for (index, sentence) in line.sentences.iter().enumerate() {
             let place = Place { turn, sentence: index };
-            if sentence.is_open_question(language) {
-                self.start(self.workshop.answer(&self.ticket, place, self.in_context(place, line), language));
-            } else if line.claims(sentence) {
+            if line.claims(sentence) {
                 self.start(self.workshop.check(&self.ticket, place, self.in_context(place, line), language));
+            } else if sentence.is_open_question() {
+                self.start(self.workshop.answer(&self.ticket, place, self.in_context(place, line), language));
             }
         }
     }
@@ -101,10 +102,14 @@ impl Table {
     pub(super) fn take_finding(&mut self, place: Place, found: Found) {
         match found {
             Found::Verdict(finding) => {
+                if finding.verdict == Verdict::Refuted && self.is_being_settled(&finding) {
+                    return;
+                }
                 let id = self.new_id();
                 self.show_verdict(id, place.turn, &finding);
                 if finding.verdict == Verdict::Refuted {
-                    self.contribute(Some(id), Kind::Correction, Cause::FalseClaim(finding), place, 1.0);
+                    let fit = finding.score;
+                    self.contribute(Some(id), Kind::Correction, Cause::FalseClaim(finding), place, fit);
                 }
             }
             Found::Answer { question, answer, fit } => {
@@ -113,6 +118,13 @@ impl Table {
             Found::Fact { fact, fit } => self.contribute(None, Kind::Remark, Cause::Fact(fact), place, fit),
             Found::Nothing => {}
         }
+    }
+
+    /// While people put a fact right among themselves, their half sentences about it are no new claims.
+    fn is_being_settled(&self, finding: &Finding) -> bool {
+        let passage = |source: &Option<Quotation>| source.as_ref().map(|source| source.passage.id);
+        let is_recent = |draft: &&Draft| draft.content.corrects && self.now < draft.about + SAME_DISPUTE;
+        self.drafts.values().filter(is_recent).any(|draft| passage(&draft.content.source) == passage(&finding.source))
     }
 
     pub(super) fn show_verdict(&mut self, id: Id, utterance: Id, finding: &Finding) {

@@ -125,11 +125,12 @@ impl Table {
     pub(super) fn withdraw(&mut self, id: Id, reason: &str) {
         if self.drafts.get(&id).is_some_and(|draft| !matches!(draft.stage, Stage::Begun(_))) {
             self.emit(Event::Withdrawn { id, at: seconds(self.now), reason: reason.to_owned() });
+            self.close_draft(id);
         }
         self.drop_draft(id);
     }
 
-    /// Ends its jobs and its sound. Only a draft that the room has heard or seen is remembered.
+    /// Ends its jobs and its sound. One that was only waiting is not remembered.
     pub(super) fn drop_draft(&mut self, id: Id) {
         if self.mouth.saying() == Some(id) {
             self.fall_silent();

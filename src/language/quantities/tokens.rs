@@ -8,7 +8,8 @@ use regex::Regex;
 /// Digits in groups with spaces ("17 786 419"), other digits, a word, or any other character.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let grouped = r"[1-9][0-9]{0,2}(?:[ \u{a0}\u{2009}\u{202f}][0-9]{3})+(?:[.,][0-9]+)?(?-u:\b)";
-    Regex::new(&format!(r"{grouped}|[0-9]+(?:[.,][0-9]+)*|\p{{L}}[\p{{L}}\p{{M}}²³]*(?:['’]\p{{L}}+)*|\S"))
+    // The digit that ends a name ("GPT-3 175") starts no group.
+    Regex::new(&format!(r"\p{{Lu}}{{2,}}-[0-9]+(?:\.[0-9]+)?|{grouped}|[0-9]+(?:[.,][0-9]+)*|\p{{L}}[\p{{L}}\p{{M}}²³]*(?:['’]\p{{L}}+)*|\S"))
         .expect("the pattern is valid")
 });
 
