@@ -57,7 +57,8 @@ impl Home {
         match fs::read_to_string(&path) {
             Ok(token) if !token.trim().is_empty() => return Ok(token.trim().to_owned()),
             Err(error) if error.kind() != ErrorKind::NotFound => {
-                return Err(error).with_context(|| format!("cannot read {}; delete it to get a new token", path.display()));
+                return Err(error)
+                    .with_context(|| format!("cannot read {}; delete it to get a new token", path.display()));
             }
             _ => {}
         }

@@ -40,7 +40,9 @@ pub fn memo(key: impl std::hash::Hash, f: impl FnOnce() -> anyhow::Result<Vec<f3
     });
     let Some(memo) = &*MEMO else { return f() };
     let key = std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(key);
-    if let Some(v) = memo.lock().0.get(&key) { return Ok(v.clone()); }
+    if let Some(v) = memo.lock().0.get(&key) {
+        return Ok(v.clone());
+    }
     let v = f()?;
     let mut b = key.to_le_bytes().to_vec();
     b.extend((v.len() as u32).to_le_bytes());

@@ -137,7 +137,12 @@ fn plain(marked_up: &str) -> String {
         texts.collect()
     };
     let text = MARKUP.replace_all(marked_up, "");
-    ENTITY.replace_all(&text, decode).split_whitespace().collect::<Vec<_>>().join(" ").replace(['\u{200e}', '\u{200f}'], "")
+    ENTITY
+        .replace_all(&text, decode)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
+        .replace(['\u{200e}', '\u{200f}'], "")
 }
 
 /// Rolling captions show the last line again above each new one. Someone who repeats a whole cue is left alone.
@@ -199,7 +204,10 @@ mod tests {
         let text = "\u{feff}WEBVTT - lunch\r\n\r\nNOTE a --> b\r\nmore\r\n\r\nSTYLE\r\n::cue { color: red }\r\n\r\n\
             3f2a/17-0\r\n0:0:5.5 --> 0:0:7.25\r\n<v Guest, First>Fish &amp; chips,\r\n<i>it&#39;s</i> &lt;5&nbsp;€</v>\r\n\r\n\
             00:01.000 --> 00:03.000 align:start\r\n<v.loud A>Yes.</v> <v B>Nah.</v>\r\n";
-        assert_eq!(read(text), ["1000-2000 [A] Yes.", "2000-3000 [B] Nah.", "5500-7250 [Guest, First] Fish & chips, it's <5 €"]);
+        assert_eq!(
+            read(text),
+            ["1000-2000 [A] Yes.", "2000-3000 [B] Nah.", "5500-7250 [Guest, First] Fish & chips, it's <5 €"]
+        );
     }
 
     #[test]
@@ -220,7 +228,10 @@ mod tests {
         let text = "WEBVTT\nKind: captions\n\n00:00.000 --> 00:02.000\n \nthe<00:00:00.500><c> mill</c>\n\n\
             00:02.000 --> 00:02.010\nthe mill\n \n\n00:02.010 --> 00:04.000\nthe mill\nburned<c> down</c>\n\n\
             00:05.000 --> 00:06.000\nno\n\n00:06.000 --> 00:07.000\nno\n";
-        assert_eq!(read(text), ["0-2000 [] the mill", "2010-4000 [] burned down", "5000-6000 [] no", "6000-7000 [] no"]);
+        assert_eq!(
+            read(text),
+            ["0-2000 [] the mill", "2010-4000 [] burned down", "5000-6000 [] no", "6000-7000 [] no"]
+        );
     }
 
     #[test]
@@ -234,6 +245,9 @@ mod tests {
 
     #[test]
     fn the_extension_tells_subtitles_from_audio() {
-        assert_eq!(["a.VTT", "a.srt", "a.wav", "vtt"].map(|name| looks_like_subtitles(Path::new(name))), [true, true, false, false]);
+        assert_eq!(
+            ["a.VTT", "a.srt", "a.wav", "vtt"].map(|name| looks_like_subtitles(Path::new(name))),
+            [true, true, false, false]
+        );
     }
 }

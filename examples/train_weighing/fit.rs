@@ -26,7 +26,8 @@ pub struct Case {
 impl Case {
     /// Without the signals whose names begin with `prefix`.
     pub fn without(&self, prefix: &str) -> Self {
-        let kept = |row: &Row| Signals(row.signals.0.iter().filter(|(name, _)| !name.starts_with(prefix)).cloned().collect());
+        let kept =
+            |row: &Row| Signals(row.signals.0.iter().filter(|(name, _)| !name.starts_with(prefix)).cloned().collect());
         Self { rows: self.rows.iter().map(|row| Row { signals: kept(row), right: row.right }).collect(), ..*self }
     }
 }
@@ -46,7 +47,8 @@ pub fn fit(name: &str, cases: &[Case]) -> Weighing {
     let wanted = cases.iter().filter(|case| case.wants_speech).count();
     println!("{name}: {} cases, {wanted} of them call for speech; threshold: right, wrong", cases.len());
     let count = |bar: f32, right| choices.iter().filter(|choice| choice.0 >= bar && choice.1 == right).count();
-    let cells = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9].map(|bar| format!("{bar}: {}, {}", count(bar, true), count(bar, false)));
+    let cells =
+        [0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9].map(|bar| format!("{bar}: {}, {}", count(bar, true), count(bar, false)));
     println!("  {}", cells.join("   "));
     regress(cases.iter().flat_map(|case| &case.rows).collect())
 }
@@ -74,7 +76,8 @@ fn regress(rows: Vec<&Row>) -> Weighing {
         for (column, weight) in columns.values().zip(&weights) {
             sums.iter_mut().zip(column).for_each(|(sum, value)| *sum += weight * value);
         }
-        let errors: Vec<f32> = rows.iter().zip(sums).map(|(row, sum)| f32::from(row.right) - 1.0 / (1.0 + f32::exp(-sum))).collect();
+        let errors: Vec<f32> =
+            rows.iter().zip(sums).map(|(row, sum)| f32::from(row.right) - 1.0 / (1.0 + f32::exp(-sum))).collect();
         bias += RATE * errors.iter().sum::<f32>() / count;
         for (column, weight) in columns.values().zip(&mut weights) {
             let gradient: f32 = column.iter().zip(&errors).map(|(value, error)| value * error).sum();

@@ -73,39 +73,96 @@ fn main() -> Result<()> {
         might_answer: fit::fit("might_answer", &cases.might_answer),
         answers: fit::fit("answers", &cases.answers),
     };
-    Ok(fs::write(root.join(format!("languages/{language}/weighing.toml")), HEADING.to_owned() + &toml::to_string(&weighings)?)?)
+    Ok(fs::write(
+        root.join(format!("languages/{language}/weighing.toml")),
+        HEADING.to_owned() + &toml::to_string(&weighings)?,
+    )?)
 }
 
 fn add(line: &str, inquiry: &mut Inquiry, cases: &mut Cases) -> Result<()> {
     let [label, context, text, accept] = line.split('\t').collect::<Vec<_>>()[..] else { bail!("give four fields") };
     let before = context.split(" | ").filter(|turn| !turn.is_empty()).map(str::to_owned).collect();
     let said = Claim { text: text.to_owned(), before, unsure: None };
-    let row = |signals: &Signals, source: &Quotation| Row { signals: signals.clone(), right: holds(&source.passage.text, accept) };
+    let row = |signals: &Signals, source: &Quotation| Row {
+        signals: signals.clone(),
+        right: holds(&source.passage.text, accept),
+    };
     let case = |rows| Case { rows, wants_speech: !accept.is_empty() };
     if matches!(label, "answered" | "open") {
         let answers = inquiry.answers(&said)?;
-        for it in answers.iter().filter(|it| it.examined) { kibitz::probe!("A", label, text, accept, it.source.passage.text, it.source.excerpt, serde_json::to_string(&it.signals.0)?); }
+        for it in answers.iter().filter(|it| it.examined) {
+            kibitz::probe!(
+                "A",
+                label,
+                text,
+                accept,
+                it.source.passage.text,
+                it.source.excerpt,
+                serde_json::to_string(&it.signals.0)?
+            );
+        }
         cases.might_answer.push(case(answers.iter().map(|it| row(&it.first_signals, &it.source)).collect()));
-        cases.answers.push(case(answers.iter().filter(|it| it.examined).map(|it| row(&it.signals, &it.source)).collect()));
+        cases
+            .answers
+            .push(case(answers.iter().filter(|it| it.examined).map(|it| row(&it.signals, &it.source)).collect()));
         return Ok(());
     }
     let assessments = inquiry.assess(&said)?;
     kibitz::probe!("L", label, text, accept, context);
-    for it in &assessments { kibitz::probe!("C", it.source.passage.text, it.source.excerpt, it.claim, it.suspected, it.supports, it.fix.as_ref().map(|f| (&f.wrong, &f.right, f.is_sure)), serde_json::to_string(&it.signals.0)?); }
+    for it in &assessments {
+        kibitz::probe!(
+            "C",
+            it.source.passage.text,
+            it.source.excerpt,
+            it.claim,
+            it.suspected,
+            it.supports,
+            it.fix.as_ref().map(|f| (&f.wrong, &f.right, f.is_sure)),
+            serde_json::to_string(&it.signals.0)?
+        );
+    }
     // A true claim's passage is not marked, so it is known only where the judge has found it.
     if label != "true" || assessments.iter().any(|it| it.supports) {
-        let bears = |it: &Assessment| Row { signals: it.first_signals.clone(), right: it.supports || holds(&it.source.passage.text, accept) };
+        let bears = |it: &Assessment| Row {
+            signals: it.first_signals.clone(),
+            right: it.supports || holds(&it.source.passage.text, accept),
+        };
         cases.bears.push(case(assessments.iter().map(bears).collect()));
     }
-    cases.refutes.push(case(assessments.iter().filter(|it| it.suspected).map(|it| row(&it.signals, &it.source)).collect()));
+    cases
+        .refutes
+        .push(case(assessments.iter().filter(|it| it.suspected).map(|it| row(&it.signals, &it.source)).collect()));
     Ok(())
 }
 
-fn add_public(PublicClaim { claim, is_true, evidence }: PublicClaim, inquiry: &mut Inquiry, cases: &mut Cases) -> Result<()> {
+fn add_public(
+    PublicClaim { claim, is_true, evidence }: PublicClaim,
+    inquiry: &mut Inquiry,
+    cases: &mut Cases,
+) -> Result<()> {
     let assessments = inquiry.assess(&Claim { text: claim.clone(), ..Claim::default() })?;
-    let is_evidence = |it: &Assessment| evidence.iter().any(|text| text.contains(&it.source.passage.text) || it.source.passage.text.contains(text));
-    kibitz::probe!("L", if is_true {"pubtrue"} else {"pubfalse"}, claim, if is_true { String::new() } else { evidence.join("|") }, "");
-    for it in &assessments { kibitz::probe!("C", it.source.passage.text, it.source.excerpt, it.claim, it.suspected, it.supports, it.fix.as_ref().map(|f| (&f.wrong, &f.right, f.is_sure)), serde_json::to_string(&it.signals.0)?); }
+    let is_evidence = |it: &Assessment| {
+        evidence.iter().any(|text| text.contains(&it.source.passage.text) || it.source.passage.text.contains(text))
+    };
+    kibitz::probe!(
+        "L",
+        if is_true { "pubtrue" } else { "pubfalse" },
+        claim,
+        if is_true { String::new() } else { evidence.join("|") },
+        ""
+    );
+    for it in &assessments {
+        kibitz::probe!(
+            "C",
+            it.source.passage.text,
+            it.source.excerpt,
+            it.claim,
+            it.suspected,
+            it.supports,
+            it.fix.as_ref().map(|f| (&f.wrong, &f.right, f.is_sure)),
+            serde_json::to_string(&it.signals.0)?
+        );
+    }
     let bears = assessments.iter().map(|it| Row { signals: it.first_signals.clone(), right: is_evidence(it) });
     cases.bears.push(Case { rows: bears.collect(), wants_speech: true });
     // Other sentences than the marked ones may refute a false claim too, so nothing is learnt from those.
@@ -117,6 +174,8 @@ fn add_public(PublicClaim { claim, is_true, evidence }: PublicClaim, inquiry: &m
 
 /// Whether `text` has one of the `|`-separated phrases as whole words.
 fn holds(text: &str, phrases: &str) -> bool {
-    let spaced = |text| words::split(text).iter().fold(" ".to_owned(), |all, word| all + word.lower.trim_end_matches("'s") + " ");
+    let spaced = |text| {
+        words::split(text).iter().fold(" ".to_owned(), |all, word| all + word.lower.trim_end_matches("'s") + " ")
+    };
     phrases.split('|').any(|phrase| !phrase.is_empty() && spaced(text).contains(&spaced(phrase)))
 }

@@ -58,23 +58,36 @@ pub struct Candidate {
 pub enum Event {
     VoiceStarted,
     /// The room has been silent `since` then.
-    VoiceStopped { since: Time },
+    VoiceStopped {
+        since: Time,
+    },
     /// Whether lines are still being transcribed or read. Any of them might cancel what waits.
     Backlog(bool),
     /// A line was read. `substance`, from 0 to 1, is how much the library knows about it.
-    Line { finished: bool, embedding: Vec<f32>, substance: f32 },
+    Line {
+        finished: bool,
+        embedding: Vec<f32>,
+        substance: f32,
+    },
     Offered(Candidate),
     /// Its first sound is ready to play.
     Ready(Id),
     /// The table made it unnecessary.
     Cancelled(Id),
     /// The speech is over. `delivered` is false when it was cut off before it had made its point.
-    SpeechEnded { delivered: bool },
+    SpeechEnded {
+        delivered: bool,
+    },
     /// Someone asked for what is being held back.
     Released(Id),
     /// Nothing unprompted until then.
-    Hushed { until: Time },
-    Feedback { kind: Kind, up: bool },
+    Hushed {
+        until: Time,
+    },
+    Feedback {
+        kind: Kind,
+        up: bool,
+    },
     Configured(Settings),
     /// Only time has passed.
     Tick,

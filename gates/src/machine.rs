@@ -13,7 +13,7 @@ use crate::{Action, Candidate, Decision, Delivery, Event, Id, Kind, Mode, Reason
 /// Waiting and shelved contributions together; the oldest makes room.
 const MAX_HELD: usize = 16;
 /// Seconds a topic must hold before a remark, at talkativeness 0 and at 100.
-const TOPIC_HOLD: (f32, f32) = (140.0, 40.0);
+const TOPIC_HOLD: (f32, f32) = (130.0, 30.0);
 const BETWEEN_REMARK_SEARCHES: Duration = Duration::from_secs(15);
 
 #[derive(Debug, Default)]
@@ -147,14 +147,21 @@ impl Gates {
     fn wants_remark(&self) -> bool {
         let zest = self.settings.zest(0);
         let hold = Duration::from_secs_f32(TOPIC_HOLD.0 + (TOPIC_HOLD.1 - TOPIC_HOLD.0) * zest);
-        let best = Candidate { id: 0, kind: Kind::Remark, about: self.now, fingerprint: 0, fit: 1.0, proven: true, eagerness: 0 };
+        let best = Candidate {
+            id: 0,
+            kind: Kind::Remark,
+            about: self.now,
+            fingerprint: 0,
+            fit: 1.0,
+            proven: true,
+            eagerness: 0,
+        };
         let scores = self.scores(&best, Kind::Remark);
         self.settings.mode == Mode::Ambient
             && self.settings.delivery(Kind::Remark) != Delivery::Off
             && self.now >= self.next_remark_search
             && self.topics.held_for(self.now) >= hold
             && scores.confidence >= scores.threshold
-            && !self.held.iter().any(|held| held.candidate.kind == Kind::Remark && !held.shelved)
     }
 
     fn decide(&mut self, actions: &mut Vec<Action>) {
@@ -169,7 +176,8 @@ impl Gates {
             }
             let id = held.candidate.id;
             let ruling = self.rule(&held, reply_due);
-            let (Ruling::Speak(reason) | Ruling::Wait(reason) | Ruling::Shelve(reason) | Ruling::Discard(reason)) = ruling;
+            let (Ruling::Speak(reason) | Ruling::Wait(reason) | Ruling::Shelve(reason) | Ruling::Discard(reason)) =
+                ruling;
             self.explain(&mut held, reason, actions);
             match ruling {
                 Ruling::Speak(_) => {
@@ -240,7 +248,9 @@ impl Gates {
             return Some(Ruling::Wait(Reason::Cooldown { left: cooled - self.now }));
         }
         let scores = self.scores(candidate, candidate.kind);
-        (scores.confidence < scores.threshold).then_some(Ruling::Shelve(Reason::BelowThreshold))
+        // A weak remark is not worth a card either: another search is seconds away.
+        let ruling = if candidate.kind == Kind::Remark { Ruling::Discard } else { Ruling::Shelve };
+        (scores.confidence < scores.threshold).then(|| ruling(Reason::BelowThreshold))
     }
 
     fn scores(&self, candidate: &Candidate, timed_as: Kind) -> Scores {

@@ -11,7 +11,7 @@ pub(crate) fn score(kind: Kind) -> f32 {
         Kind::Answer => 0.85,
         Kind::Empathy => 0.8,
         Kind::Decision => 0.75,
-        Kind::Remark => 0.6,
+        Kind::Remark => 0.7,
     }
 }
 

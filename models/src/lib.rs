@@ -47,8 +47,16 @@ pub enum Role {
 }
 
 impl Role {
-    pub const ALL: [Self; 8] =
-        [Self::VoiceActivity, Self::Hearing, Self::Embedding, Self::Ranking, Self::Judge, Self::SecondJudge, Self::Wording, Self::Voice];
+    pub const ALL: [Self; 8] = [
+        Self::VoiceActivity,
+        Self::Hearing,
+        Self::Embedding,
+        Self::Ranking,
+        Self::Judge,
+        Self::SecondJudge,
+        Self::Wording,
+        Self::Voice,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {

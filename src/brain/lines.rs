@@ -111,7 +111,9 @@ impl Lines {
 
     pub fn correct(&self, turn: u64, source: Cited, value: Option<Value>) -> String {
         match value {
-            Some(value) if word_count(source.quote) <= QUOTE_AFTER_VALUE => self.correction_with_value.fill(turn, source, value),
+            Some(value) if word_count(source.quote) <= QUOTE_AFTER_VALUE => {
+                self.correction_with_value.fill(turn, source, value)
+            }
             Some(value) => self.correction_value_only.fill(turn, source, value),
             None => self.correction.cite(turn, source),
         }

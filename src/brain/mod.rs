@@ -1,7 +1,7 @@
 //! Puts things into words: from templates, or with a language model whose wording is checked.
 
-pub mod llm;
 mod lines;
+pub mod llm;
 mod prompts;
 mod reply;
 mod wording;

@@ -55,7 +55,18 @@ pub fn reply_opening(rules: &str, character: &str, language: Language) -> Vec<Me
     vec![message(Role::System, format!("{rules}\n{character}\n{}", Lines::of(language).prompts.answer_in))]
 }
 
-pub fn reply_prompt(rules: &str, character: &str, earlier: &[Exchange], question: &str, language: Language) -> Vec<Message> {
-    let earlier = earlier.iter().flat_map(|past| [message(Role::User, &past.question), message(Role::Assistant, &past.reply)]);
-    reply_opening(rules, character, language).into_iter().chain(earlier).chain([message(Role::User, question)]).collect()
+pub fn reply_prompt(
+    rules: &str,
+    character: &str,
+    earlier: &[Exchange],
+    question: &str,
+    language: Language,
+) -> Vec<Message> {
+    let earlier =
+        earlier.iter().flat_map(|past| [message(Role::User, &past.question), message(Role::Assistant, &past.reply)]);
+    reply_opening(rules, character, language)
+        .into_iter()
+        .chain(earlier)
+        .chain([message(Role::User, question)])
+        .collect()
 }

@@ -46,7 +46,8 @@ mod tests {
     #[test]
     fn a_reply_ends_after_two_sentences() {
         let mut budget = ReplyBudget::new("");
-        let said: Vec<_> = ["Canberra,", "of course.", "Not Sydney!", "Also"].iter().filter_map(|c| budget.admit(c)).collect();
+        let said: Vec<_> =
+            ["Canberra,", "of course.", "Not Sydney!", "Also"].iter().filter_map(|c| budget.admit(c)).collect();
         assert_eq!(said, ["Canberra,", "of course.", "Not Sydney!"]);
     }
 

@@ -8,14 +8,16 @@ use crate::language::{Language, sentences, words};
 ///
 /// `None` unless it is short, names the source, gives the right value, and has no number or name of its own.
 pub fn stated_fact(wording: &str, source: Cited, value: Option<Value>, language: Language) -> Option<String> {
-    let attributions = Lines::of(language).prompts.attributions.iter().map(|text| fill(text, &[("title", source.title)]));
+    let attributions =
+        Lines::of(language).prompts.attributions.iter().map(|text| fill(text, &[("title", source.title)]));
     let attribution = attributions.into_iter().find(|attribution| wording.contains(attribution))?;
     let fact = wording.replacen(&attribution, "", 1).trim().to_owned();
     let evidence = format!("{} {}", source.title, source.quote);
     let stated = quantities::find(&evidence, language);
     let is_stated = |said| stated.iter().any(|stated| quantities::compare(said, stated) == Some(Agreement::Agrees));
     let known = words::content_stems(&evidence, language);
-    let is_foreign = |word: &words::Word| word.is_capitalised() && !word.is_small(language) && !known.contains(&word.stem(language));
+    let is_foreign =
+        |word: &words::Word| word.is_capitalised() && !word.is_small(language) && !known.contains(&word.stem(language));
     let sound = word_count(wording) <= MAX_WORDS
         && sentences::split(wording, language).len() <= 2
         && wording.ends_with('.')

@@ -38,7 +38,10 @@ pub fn run() -> Result<()> {
         room.push(vec![0.0; (pause * ears::SAMPLE_RATE as f32) as usize]);
     }
 
-    writeln!(io::stdout(), "The library holds one article:\n\n{ARTICLE}\nTwo synthetic voices talk. Times are in seconds.\n")?;
+    writeln!(
+        io::stdout(),
+        "The library holds one article:\n\n{ARTICLE}\nTwo synthetic voices talk. Times are in seconds.\n"
+    )?;
     let mut corrected = false;
     let mut show = |output| {
         let Output::Event(event) = output else { return Ok(()) };

@@ -7,7 +7,9 @@ use crate::table::protocol::{Contribution, Event, Source};
 /// `None` for events that matter only to a live client.
 pub fn describe(event: &Event) -> Option<String> {
     let (at, text) = match event {
-        Event::Heard { start, speaker, text, .. } => (start, format!("{}: {text}", speaker.as_deref().unwrap_or("heard"))),
+        Event::Heard { start, speaker, text, .. } => {
+            (start, format!("{}: {text}", speaker.as_deref().unwrap_or("heard")))
+        }
         Event::Verdict { at, claim, verdict, .. } => (at, format!("  ({verdict}: {claim})")),
         Event::Spoke(contribution) => (&contribution.at, said(contribution, "")),
         Event::Card { contribution, .. } => (&contribution.at, said(contribution, ", on a card")),
@@ -18,7 +20,11 @@ pub fn describe(event: &Event) -> Option<String> {
             let gates = format!("relevance {relevance:.2}, priority {priority:.2}, timing {timing:.2}");
             (at, format!("  ({kind} {reason}; {gates}, confidence {confidence:.2} of {threshold:.2})"))
         }
-        Event::State(_) | Event::Voice { .. } | Event::SpeechStart { .. } | Event::SpeechStop { .. } | Event::Error { .. } => {
+        Event::State(_)
+        | Event::Voice { .. }
+        | Event::SpeechStart { .. }
+        | Event::SpeechStop { .. }
+        | Event::Error { .. } => {
             return None;
         }
     };

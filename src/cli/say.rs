@@ -50,7 +50,12 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn write(path: &Path, samples: &[f32]) -> hound::Result<()> {
-    let spec = hound::WavSpec { channels: 1, sample_rate: SAMPLE_RATE, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
+    let spec = hound::WavSpec {
+        channels: 1,
+        sample_rate: SAMPLE_RATE,
+        bits_per_sample: 16,
+        sample_format: hound::SampleFormat::Int,
+    };
     let mut wav = hound::WavWriter::create(path, spec)?;
     crate::audio::to_pcm(samples).into_iter().try_for_each(|sample| wav.write_sample(sample))?;
     wav.finalize()

@@ -57,7 +57,9 @@ pub fn run(Args { name, language, save }: &Args) -> Result<()> {
             let called = find_call(&heard, &[&known], language).is_some();
             writeln!(out, "{:<7}{:<10}{heard}", if called { "heard" } else { "missed" }, voice.name())?;
             (calls, tries) = (calls + usize::from(called), tries + 1);
-            if let Some(spelling) = spelling(sentence, &heard, language).filter(|it| !sounds_like_name(it, &known, language)) {
+            if let Some(spelling) =
+                spelling(sentence, &heard, language).filter(|it| !sounds_like_name(it, &known, language))
+            {
                 *missed.entry(spelling).or_default() += 1;
             }
         }

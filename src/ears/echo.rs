@@ -148,7 +148,8 @@ mod tests {
     /// Noise, and from `LEAD_IN + delay` on our voice with reflections that die away within half a second.
     fn microphone(played: &[f32], delay: usize, gain: f32) -> Vec<f32> {
         let mut random = fastrand::Rng::with_seed(delay as u64);
-        let mut sound: Vec<f32> = (0..LEAD_IN + played.len() + millis(2_000)).map(|_| 0.01 * (random.f32() - 0.5)).collect();
+        let mut sound: Vec<f32> =
+            (0..LEAD_IN + played.len() + millis(2_000)).map(|_| 0.01 * (random.f32() - 0.5)).collect();
         mix(&mut sound[LEAD_IN + delay..], played, gain);
         for _ in 0..60 {
             let late = random.usize(50..millis(400));

@@ -26,7 +26,8 @@ pub fn log_mel(samples: &[f32]) -> Vec<Frame> {
     let window = hann::<WINDOW>();
     let frame = |samples: &[f32]| -> Frame {
         let spectrum = power_spectrum(samples, &window);
-        let power = |filter: &Vec<(usize, f32)>| filter.iter().map(|&(bin, weight)| spectrum[bin] * weight).sum::<f32>();
+        let power =
+            |filter: &Vec<(usize, f32)>| filter.iter().map(|&(bin, weight)| spectrum[bin] * weight).sum::<f32>();
         FILTERS.each_ref().map(|filter| (power(filter) + LOG_GUARD).ln())
     };
     let mut frames: Vec<Frame> = padded.windows(WINDOW).step_by(HOP).take(samples.len() / HOP).map(frame).collect();

@@ -78,7 +78,16 @@ impl AudioFile {
         let declared = track.num_frames.zip(codec.sample_rate).filter(|_| !guessed);
         let declared_seconds = declared.map(|(frames, rate)| frames as f64 / f64::from(rate));
         let track = track.id;
-        Ok(Self { name, reader, decoder, track, resampler: None, declared_seconds, seconds: 0.0, progress: Progress::Reading })
+        Ok(Self {
+            name,
+            reader,
+            decoder,
+            track,
+            resampler: None,
+            declared_seconds,
+            seconds: 0.0,
+            progress: Progress::Reading,
+        })
     }
 
     /// The next packet's sound and rate, or `None` at the end.
@@ -191,7 +200,8 @@ mod tests {
     use crate::ears::power;
 
     /// Each holds two seconds of a 440 Hz tone at half of full scale.
-    const TONES: [&str; 5] = ["tone-8k.wav", "tone-32k-3ch.flac", "tone-44k-2ch.mp3", "tone-22k.ogg", "tone-48k-2ch.m4a"];
+    const TONES: [&str; 5] =
+        ["tone-8k.wav", "tone-32k-3ch.flac", "tone-44k-2ch.mp3", "tone-22k.ogg", "tone-48k-2ch.m4a"];
 
     fn fixture(name: &str) -> Vec<u8> {
         std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/audio").join(name)).unwrap()

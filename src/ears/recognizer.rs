@@ -35,7 +35,10 @@ impl Recognizer {
     /// Parakeet cannot be told the language, and often guesses wrong on a short clip. The speech before the clip keeps
     /// it to the table's language, and lets a sentence go on across a pause.
     pub fn transcribe_after(&self, lead_in: &[f32], samples: &[f32]) -> Result<Transcript> {
-        ensure!(lead_in.len() + samples.len() <= LONGEST_CLIP, "the clip is longer than 32 s; cut it into segments first");
+        ensure!(
+            lead_in.len() + samples.len() <= LONGEST_CLIP,
+            "the clip is longer than 32 s; cut it into segments first"
+        );
         // Parakeet returns nothing for a clip that ends in zeros.
         let sounding = samples.iter().rposition(|sample| sample.abs() > DIGITAL_SILENCE).map_or(0, |last| last + 1);
         if sounding < SHORTEST_CLIP {
@@ -56,14 +59,18 @@ impl Recognizer {
         let seconds = |step: usize| position(step).saturating_sub(lead_in.len()) as f32 / SAMPLE_RATE as f32;
         let emissions = self.transducer.run(&log_mel(&clip), &self.vocabulary)?;
         let starts_own_word = |emission: &&Emission| {
-            position(emission.steps.start) + EARLY_WORD >= lead_in.len() && self.vocabulary.text(emission.choice.id).starts_with(' ')
+            position(emission.steps.start) + EARLY_WORD >= lead_in.len()
+                && self.vocabulary.text(emission.choice.id).starts_with(' ')
         };
-        let pieces = emissions.iter().skip_while(|emission| !lead_in.is_empty() && !starts_own_word(emission)).map(|emission| Piece {
-            text: self.vocabulary.text(emission.choice.id),
-            start: seconds(emission.steps.start),
-            end: seconds(emission.steps.end),
-            probability: emission.choice.probability,
-        });
+        let pieces =
+            emissions.iter().skip_while(|emission| !lead_in.is_empty() && !starts_own_word(emission)).map(|emission| {
+                Piece {
+                    text: self.vocabulary.text(emission.choice.id),
+                    start: seconds(emission.steps.start),
+                    end: seconds(emission.steps.end),
+                    probability: emission.choice.probability,
+                }
+            });
         Ok(Transcript::from_pieces(&pieces.collect::<Vec<_>>()))
     }
 }

@@ -23,10 +23,14 @@ const SHORT_SEGMENT: usize = millis(2_500);
 /// What a listener noticed. Positions count samples since it began.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Sound {
-    VoiceStarted { sample: u64 },
+    VoiceStarted {
+        sample: u64,
+    },
     /// Reported once the silence has lasted, with the sample at which the voice ended. Its segment follows at once,
     /// unless the voice was too short to be a word.
-    VoiceStopped { sample: u64 },
+    VoiceStopped {
+        sample: u64,
+    },
     Segment(Segment),
 }
 
@@ -109,10 +113,20 @@ impl Segmenter {
         if voiced_samples >= SHORTEST_WORD && !speech.is_empty() {
             let (start, samples) = (self.start, self.kept.clone());
             let ending = (samples[samples.len().saturating_sub(LEAD_IN)..].to_vec(), self.position());
-            let last = self.last.replace(ending).filter(|(_, end)| samples.len() < SHORT_SEGMENT || start <= *end + PRE_ROLL as u64);
+            let last = self
+                .last
+                .replace(ending)
+                .filter(|(_, end)| samples.len() < SHORT_SEGMENT || start <= *end + PRE_ROLL as u64);
             // The pre-roll may reach back into the segment before, and nothing is to be heard twice.
-            let lead_in = last.map(|(sound, end)| sound[..sound.len().saturating_sub(end.saturating_sub(start) as usize)].to_vec());
-            sounds.push(Sound::Segment(Segment { start, samples, lead_in: lead_in.unwrap_or_default(), speech, cut: false }));
+            let lead_in = last
+                .map(|(sound, end)| sound[..sound.len().saturating_sub(end.saturating_sub(start) as usize)].to_vec());
+            sounds.push(Sound::Segment(Segment {
+                start,
+                samples,
+                lead_in: lead_in.unwrap_or_default(),
+                speech,
+                cut: false,
+            }));
         }
         self.keep_last(PRE_ROLL);
         sounds

@@ -54,8 +54,11 @@ mod tests {
 
     /// One piece a second.
     fn transcript(pieces: &[(&str, f32)]) -> Transcript {
-        let pieces = pieces.iter().zip(0_u8..).map(|(&(text, probability), second)| {
-            Piece { text, start: f32::from(second), end: f32::from(second + 1), probability }
+        let pieces = pieces.iter().zip(0_u8..).map(|(&(text, probability), second)| Piece {
+            text,
+            start: f32::from(second),
+            end: f32::from(second + 1),
+            probability,
         });
         Transcript::from_pieces(&pieces.collect::<Vec<_>>())
     }

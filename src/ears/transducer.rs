@@ -61,8 +61,9 @@ impl Transducer {
         let mut step = 0;
         while let Some(sound) = encoded.get(step) {
             let scores = self.join(sound, &prediction.output)?;
-            let (tokens, durations) =
-                scores.split_at_checked(blank + 1).context("tokens.txt is not this model's; install the model again")?;
+            let (tokens, durations) = scores
+                .split_at_checked(blank + 1)
+                .context("tokens.txt is not this model's; install the model again")?;
             let duration = (0..durations.len()).max_by(|&a, &b| durations[a].total_cmp(&durations[b])).unwrap_or(0);
             let Some(choice) = vocabulary.choose(tokens) else {
                 step += duration.max(1);

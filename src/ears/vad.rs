@@ -48,7 +48,8 @@ impl Vad {
             "sr" => TensorRef::from_array_view(((), &[i64::from(SAMPLE_RATE)][..]))?,
         ])?;
         let output = |name| -> Result<&[f32]> {
-            let value = outputs.get(name).context("the voice activity model is not Silero's; use version 5 or later")?;
+            let value =
+                outputs.get(name).context("the voice activity model is not Silero's; use version 5 or later")?;
             Ok(value.try_extract_tensor()?.1)
         };
         output("stateN")?.clone_into(&mut state.memory);

@@ -19,7 +19,9 @@ static HEARING: PerLanguage<Hearing> = PerLanguage::new("hearing.toml");
 
 /// Whether the text is nothing but "mm" and "uh", which is also what the recogniser makes of music.
 pub fn is_humming(text: &str) -> bool {
-    words::split(text).iter().all(|word| Language::all().any(|language| HEARING.get(language).hums.contains(&word.lower)))
+    words::split(text)
+        .iter()
+        .all(|word| Language::all().any(|language| HEARING.get(language).hums.contains(&word.lower)))
 }
 
 pub struct Vocabulary {
@@ -48,13 +50,21 @@ impl Vocabulary {
         let mut tokens = Vec::new();
         for (id, line) in lines.lines().enumerate() {
             let (text, number) = line.rsplit_once(' ').unwrap_or_default();
-            ensure!(number.parse() == Ok(id), "line {} of tokens.txt should end in {id}; install the model again", id + 1);
+            ensure!(
+                number.parse() == Ok(id),
+                "line {} of tokens.txt should end in {id}; install the model again",
+                id + 1
+            );
             let text = text.replace('▁', " ");
             let sound = text.trim().to_lowercase();
-            let allowed = !text.starts_with('<') && sound.chars().all(|c| c.is_ascii() || "€£".contains(c) || is_ours(c));
+            let allowed =
+                !text.starts_with('<') && sound.chars().all(|c| c.is_ascii() || "€£".contains(c) || is_ours(c));
             tokens.push(Token { text, sound, allowed });
         }
-        ensure!(tokens.last().is_some_and(|last| last.text == "<blk>"), "tokens.txt is cut off; install the model again");
+        ensure!(
+            tokens.last().is_some_and(|last| last.text == "<blk>"),
+            "tokens.txt is cut off; install the model again"
+        );
         Ok(Self { tokens })
     }
 

@@ -56,7 +56,8 @@ impl Catalog {
         let check = connection
             .execute_batch(SCHEMA)
             .and_then(|()| connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0)));
-        let is_damage = |code| matches!(code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown);
+        let is_damage =
+            |code| matches!(code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown);
         match check {
             Ok(verdict) => Ok((verdict == "ok").then_some(Self(connection))),
             Err(error) if error.sqlite_error_code().is_some_and(is_damage) => Ok(None),
@@ -65,7 +66,12 @@ impl Catalog {
     }
 
     /// Saves `document` in place of what `file` held. `vectors` has the embedding of each of its sentences.
-    pub fn replace(&mut self, file: &SourceFile, document: &Document, vectors: &HashMap<String, Vec<f32>>) -> Result<()> {
+    pub fn replace(
+        &mut self,
+        file: &SourceFile,
+        document: &Document,
+        vectors: &HashMap<String, Vec<f32>>,
+    ) -> Result<()> {
         let transaction = self.0.transaction()?;
         delete(&transaction, &file.name)?;
         transaction.execute(NEW_REVISION, [])?;
@@ -83,9 +89,11 @@ impl Catalog {
                 .execute(params![file.name, sentence.text, sentence.continues, bytes])?;
             let [body, title] = [&sentence.text, &format!("{title} {}", sentence.heading)]
                 .map(|text| terms::of(text, *language).join(" "));
-            transaction
-                .prepare_cached("INSERT INTO terms (rowid, body, title) VALUES (?, ?, ?)")?
-                .execute(params![transaction.last_insert_rowid(), body, title])?;
+            transaction.prepare_cached("INSERT INTO terms (rowid, body, title) VALUES (?, ?, ?)")?.execute(params![
+                transaction.last_insert_rowid(),
+                body,
+                title
+            ])?;
         }
         Ok(transaction.commit()?)
     }
@@ -146,7 +154,8 @@ impl Catalog {
         if query.is_empty() {
             return Ok(Vec::new());
         }
-        let sql = "SELECT rowid, -bm25(terms) AS score FROM terms WHERE terms MATCH ? ORDER BY score DESC, rowid LIMIT ?";
+        let sql =
+            "SELECT rowid, -bm25(terms) AS score FROM terms WHERE terms MATCH ? ORDER BY score DESC, rowid LIMIT ?";
         self.rows(sql, params![query, limit as i64], |row| Ok((row.get::<_, i64>(0)? as u64, row.get(1)?)))
     }
 

@@ -31,7 +31,8 @@ pub fn run(library: &Library, query: &Query, limit: usize) -> Result<Vec<Hit>> {
     let by_line = catalog.matching(&terms::any_of(line), SCORED)?;
     let by_context = catalog.matching(&terms::any_of(context), SCORED)?;
     let rankings = [&by_meaning, &by_line, &by_context];
-    let candidates: HashSet<u64> = rankings.into_iter().flat_map(|ids| ids.iter().take(wanted)).map(|hit| hit.0).collect();
+    let candidates: HashSet<u64> =
+        rankings.into_iter().flat_map(|ids| ids.iter().take(wanted)).map(|hit| hit.0).collect();
 
     let bonuses = [weighted(&by_line, LINE_WEIGHT), weighted(&by_context, CONTEXT_WEIGHT)];
     let mut hits = Vec::new();

@@ -8,7 +8,8 @@ use walkdir::WalkDir;
 use super::*;
 
 const EN: Language = Language::ENGLISH;
-const MILL: &str = "# Harwick Mill\n\nThe mill was built in 1820. It burned down in 1911.\n\nRembrandt never painted it.";
+const MILL: &str =
+    "# Harwick Mill\n\nThe mill was built in 1820. It burned down in 1911.\n\nRembrandt never painted it.";
 const BRIDGE: &str = "# Peterloo Bridge\n\nThe bridge was built in 1874. It has nine arches.";
 
 /// Embeds a text as its letter counts, and counts the texts.
@@ -40,7 +41,8 @@ struct Shelf {
 
 impl Shelf {
     fn new(files: &[(&str, &str)]) -> Self {
-        let shelf = Self { folder: TempDir::new().unwrap(), index: TempDir::new().unwrap(), embedder: Letters::default() };
+        let shelf =
+            Self { folder: TempDir::new().unwrap(), index: TempDir::new().unwrap(), embedder: Letters::default() };
         files.iter().for_each(|(name, text)| shelf.write(name, text));
         shelf
     }
@@ -78,7 +80,8 @@ fn search(library: &Library, text: &str, context: &[&str]) -> Vec<Passage> {
 #[test]
 fn a_hit_has_its_title_file_and_the_sentence_before() {
     let german = "Die Brücke ist aus Stein.";
-    let files = [("old/mill.MD", MILL), ("brücke.txt", german), (".draft.md", MILL), (".git/a.md", MILL), ("a.pdf", MILL)];
+    let files =
+        [("old/mill.MD", MILL), ("brücke.txt", german), (".draft.md", MILL), (".git/a.md", MILL), ("a.pdf", MILL)];
     let shelf = Shelf::new(&files);
     let library = shelf.open();
     assert_eq!((library.documents(), library.languages()), (2, &[Language::GERMAN, EN][..]));

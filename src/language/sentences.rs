@@ -61,9 +61,9 @@ fn full_stop_ends(last: &str, next: &str, language: Language) -> bool {
 
 /// A small word has a capital only at the start of a sentence, unless it is an initial itself ("J. A. Smith").
 fn is_opening_word(next: &str, language: Language) -> bool {
-    words::split(next).first().is_some_and(|word| {
-        word.is_capitalised() && word.is_small(language) && !next[word.span.end..].starts_with('.')
-    })
+    words::split(next)
+        .first()
+        .is_some_and(|word| word.is_capitalised() && word.is_small(language) && !next[word.span.end..].starts_with('.'))
 }
 
 /// "J", "U.S" or "Ph.D".
@@ -113,7 +113,10 @@ mod tests {
 
     #[test]
     fn quotes_and_citations_stay_with_their_sentence() {
-        check(Language::ENGLISH, "She said \"Stop.\"|\"Why?\" he asked.[3][note 1]|Nobody knew.:12–14|(It rained.)|End");
+        check(
+            Language::ENGLISH,
+            "She said \"Stop.\"|\"Why?\" he asked.[3][note 1]|Nobody knew.:12–14|(It rained.)|End",
+        );
         check(Language::GERMAN, "Er rief: „Halt!“|Niemand hielt.");
     }
 

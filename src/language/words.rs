@@ -87,9 +87,8 @@ pub fn content_stems(text: &str, language: Language) -> Vec<String> {
 
 /// How alike two names are to the ear, from 0 to 1, whatever their word breaks ("Peter Lou", "Peterloo").
 pub fn sound_likeness(a: &str, b: &str, language: Language) -> f64 {
-    let letters = |name: &str| -> String {
-        deunicode(name).to_lowercase().chars().filter(char::is_ascii_alphabetic).collect()
-    };
+    let letters =
+        |name: &str| -> String { deunicode(name).to_lowercase().chars().filter(char::is_ascii_alphabetic).collect() };
     let (a, b) = (letters(a), letters(b));
     if a.is_empty() || b.is_empty() {
         return 0.0;

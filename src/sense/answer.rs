@@ -63,8 +63,11 @@ impl Inquiry<'_> {
         let mut answers: Vec<_> = all.iter().map(|evidence| (evidence, answer(evidence))).collect();
         answers.sort_by(|(_, a), (_, b)| b.0.total_cmp(&a.0));
         // A passage on the right subject may still not say what the question takes for granted.
-        for (evidence, (_, answer)) in answers.iter_mut().take(EXAMINED).filter(|(_, (might, _))| *might >= MIGHT_ANSWER) {
-            let (judge, granted) = (self.judge_for(evidence.hit.passage.language)?, grammar::presupposition(&evidence.focus, language));
+        for (evidence, (_, answer)) in
+            answers.iter_mut().take(EXAMINED).filter(|(_, (might, _))| *might >= MIGHT_ANSWER)
+        {
+            let (judge, granted) =
+                (self.judge_for(evidence.hit.passage.language)?, grammar::presupposition(&evidence.focus, language));
             let relation = match self.second_opinion(&judge, &evidence.premise, &granted)? {
                 Some(relation) => relation,
                 None => self.relate(&judge, &evidence.premise, &granted)?,

@@ -71,13 +71,19 @@ impl Inquiry<'_> {
     }
 
     /// `trial` stands in for the language's judge while that is being calibrated.
-    pub(super) fn assess_with(&mut self, claim: &Claim, evidence: &[Evidence], trial: Option<&Judge>) -> Result<Vec<Assessment>> {
+    pub(super) fn assess_with(
+        &mut self,
+        claim: &Claim,
+        evidence: &[Evidence],
+        trial: Option<&Judge>,
+    ) -> Result<Vec<Assessment>> {
         let weighings = Weighings::of(self.language);
         let first_look = |one| {
             let assessment = self.first_look(one, claim, evidence);
             (weighings.bears.probability(&assessment.signals), one, assessment)
         };
         let mut all: Vec<_> = evidence.iter().map(first_look).collect();
+        all.retain(|(.., assessment)| assessment.signals.is_anchored());
         all.sort_by(|a, b| b.0.total_cmp(&a.0));
 
         let mut read = Vec::new();
@@ -119,16 +125,32 @@ impl Inquiry<'_> {
         let agrees_with = |rival: &Evidence| {
             let stated = Stated::new(&rival.hit.passage.text, rival.hit.passage.language);
             let is_doubted = |(_, own): &(_, &Option<Agreement>)| **own > Some(Agreement::Agrees);
-            claimed.iter().zip(&agreements).filter(is_doubted).any(|(it, _)| stated.agreement(it) == Some(Agreement::Agrees))
+            claimed
+                .iter()
+                .zip(&agreements)
+                .filter(is_doubted)
+                .any(|(it, _)| stated.agreement(it) == Some(Agreement::Agrees))
         };
-        let near = |rival: &&Evidence| rival.hit.passage.file == passage.file && rival.relevance + RIVAL_MARGIN >= evidence.relevance;
+        let near = |rival: &&Evidence| {
+            rival.hit.passage.file == passage.file && rival.relevance + RIVAL_MARGIN >= evidence.relevance
+        };
         signals.set("number_agrees_elsewhere", rivals.iter().filter(near).any(agrees_with));
-        let negated = [grammar::is_negated(&evidence.focus, language), grammar::is_negated(&passage.text, passage.language)];
+        let negated =
+            [grammar::is_negated(&evidence.focus, language), grammar::is_negated(&passage.text, passage.language)];
         signals.set("only_claim_is_negated", negated == [true, false]);
         signals.set("only_passage_is_negated", negated == [false, true]);
         let excerpt = excerpt(&passage.text, &evidence.focus, None, passage.language);
         let source = Quotation { passage: passage.clone(), excerpt };
-        Assessment { claim: evidence.focus.clone(), source, fix: None, first_signals: signals.clone(), signals, suspected: false, supports: false, score: 0.0 }
+        Assessment {
+            claim: evidence.focus.clone(),
+            source,
+            fix: None,
+            first_signals: signals.clone(),
+            signals,
+            suspected: false,
+            supports: false,
+            score: 0.0,
+        }
     }
 
     /// The false word may lie in a clause that shares nothing with the passage, so the whole sentence gets a look too.
@@ -141,7 +163,8 @@ impl Inquiry<'_> {
         };
         let reading = read(focus)?;
         let follows = reading.relation.entailment >= FOLLOWS;
-        if reading.relation.entailment > reading.relation.neutral.max(reading.relation.contradiction) && whole != focus {
+        if reading.relation.entailment > reading.relation.neutral.max(reading.relation.contradiction) && whole != focus
+        {
             let wider = read(whole)?;
             if wider.relation.contradiction > 0.5 {
                 assessment.signals.set("needs_whole_sentence", true);
@@ -149,15 +172,23 @@ impl Inquiry<'_> {
                 return Ok(wider);
             }
         }
-        let numbers_agree = quantities::find(focus, language).iter().all(|it| stated.agreement(it) == Some(Agreement::Agrees));
+        let numbers_agree =
+            quantities::find(focus, language).iter().all(|it| stated.agreement(it) == Some(Agreement::Agrees));
         let is_known = |term: &std::ops::Range<usize>| term.start == 0 || vocabulary.has_name(&focus[term.clone()]);
         let names_agree = grammar::terms(focus, language).iter().all(is_known);
         let is_statement = vocabulary.overlap(focus).1 >= WORDS_OF_A_STATEMENT || focus == whole;
-        assessment.supports = follows && numbers_agree && names_agree && is_statement && vocabulary.overlap(focus).0 > 1;
+        assessment.supports =
+            follows && numbers_agree && names_agree && is_statement && vocabulary.overlap(focus).0 > 1;
         Ok(reading)
     }
 
-    fn examine(&mut self, judge: &Judge, evidence: &Evidence, assessment: &mut Assessment, reading: &Reading) -> Result<()> {
+    fn examine(
+        &mut self,
+        judge: &Judge,
+        evidence: &Evidence,
+        assessment: &mut Assessment,
+        reading: &Reading,
+    ) -> Result<()> {
         let (Evidence { hit, premise, vocabulary, .. }, Reading { aligned, said, relation }) = (evidence, reading);
         let (language, passage) = (self.language, &hit.passage);
         let stated = Stated::new(&passage.text, passage.language);
@@ -186,8 +217,12 @@ impl Inquiry<'_> {
                 let name = if repair.fix.is_number { "number_repaired" } else { "name_repaired" };
                 signals.set(name, true);
                 signals.set(&format!("{name}_follows"), repaired.entailment);
-                signals.set(&format!("{name}_ends_contradiction"), relation.contradiction * (1.0 - repaired.contradiction));
-                signals.set("repair_gains_relevance", self.rank(&repair.claim, premise)? - self.rank(aligned, premise)?);
+                signals.set(
+                    &format!("{name}_ends_contradiction"),
+                    relation.contradiction * (1.0 - repaired.contradiction),
+                );
+                signals
+                    .set("repair_gains_relevance", self.rank(&repair.claim, premise)? - self.rank(aligned, premise)?);
                 signals.set_relation("repaired", *repaired);
                 let others = grammar::terms(&repair.claim, language).into_iter().filter(|term| term.start > 0);
                 let others = others.filter(|term| !vocabulary.has_name(&repair.claim[term.clone()])).count();
@@ -201,17 +236,23 @@ impl Inquiry<'_> {
         let weighings = Weighings::of(language);
         let weighing = if judge.second.is_some() { &weighings.refutes } else { &weighings.refutes_alone };
         (assessment.score, assessment.suspected) = (weighing.probability(signals), true);
-        assessment.fix = repaired.filter(|(repaired, _)| repaired.contradiction < 0.5).map(|(repaired, Repair { fix, .. })| {
-            let is_clear = fix.is_number || grammar::of(language).capitals_mark_names;
-            Fix { is_sure: is_clear && repaired.entailment.min(relation.contradiction) >= SURE_REPAIR, ..fix }
-        });
+        assessment.fix =
+            repaired.filter(|(repaired, _)| repaired.contradiction < 0.5).map(|(repaired, Repair { fix, .. })| {
+                let is_clear = fix.is_number || grammar::of(language).capitals_mark_names;
+                Fix { is_sure: is_clear && repaired.entailment.min(relation.contradiction) >= SURE_REPAIR, ..fix }
+            });
         let key = assessment.fix.as_ref().map(|fix| fix.right.as_str());
         assessment.source.excerpt = excerpt(&passage.text, said, key, passage.language);
         crate::probe!("assess", aligned, premise, relation, assessment.fix, assessment.score);
         Ok(())
     }
 
-    fn best_repair(&mut self, judge: &Judge, premise: &str, repairs: Vec<Repair>) -> Result<Option<(Relation, Repair)>> {
+    fn best_repair(
+        &mut self,
+        judge: &Judge,
+        premise: &str,
+        repairs: Vec<Repair>,
+    ) -> Result<Option<(Relation, Repair)>> {
         let mut best: Option<(Relation, Repair)> = None;
         for repair in repairs.into_iter().take(REPAIRS_TRIED) {
             let relation = self.relate(judge, premise, &repair.claim)?;
@@ -236,7 +277,8 @@ impl Inquiry<'_> {
             }
         }
         let likeness = |Repair { fix, has_same_neighbour, .. }: &Repair| {
-            similarity(&embeddings[&fix.wrong], &embeddings[&fix.right]) + if *has_same_neighbour { SAME_NEIGHBOUR } else { 0.0 }
+            similarity(&embeddings[&fix.wrong], &embeddings[&fix.right])
+                + if *has_same_neighbour { SAME_NEIGHBOUR } else { 0.0 }
         };
         repairs.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
         Ok(repairs)

@@ -56,7 +56,8 @@ impl Judge {
         let request = |role| Request::new(role).language(language.code());
         let (model, about) = sense.store.load::<Entailment>(request(Role::Judge))?;
         let (second, about_second) = sense.store.load::<Entailment>(request(Role::SecondJudge)).optional()?.unzip();
-        let fallback = (about.fallback || about_second.as_ref().is_none_or(|it| it.fallback)).then(|| about.name.clone());
+        let fallback =
+            (about.fallback || about_second.as_ref().is_none_or(|it| it.fallback)).then(|| about.name.clone());
         let mut judge = Self { model, second, threshold: LOWEST_THRESHOLD, proven: false, fallback };
 
         // The manifest has a threshold for each bench that was measured: the judge alone, or with a second one.
@@ -64,7 +65,8 @@ impl Judge {
         let calibration = match about.thresholds.get(&format!("{language} {bench}")) {
             Some(&threshold) => Calibration { threshold, proven: true },
             None => {
-                let name = format!("calibration-{language}-{}.json", bench.replace(|c: char| !c.is_alphanumeric(), "-"));
+                let name =
+                    format!("calibration-{language}-{}.json", bench.replace(|c: char| !c.is_alphanumeric(), "-"));
                 let path = sense.store.notes_dir(&about)?.join(name);
                 match fs::read(&path).ok().and_then(|saved| serde_json::from_slice(&saved).ok()) {
                     Some(saved) => saved,

@@ -67,7 +67,8 @@ impl Inquiry<'_> {
         let span = focus::focus(sentence, &vocabulary, language);
         // A name earlier in the same sentence takes the pronoun, whether the source knows it or not.
         let opening = &sentence[..span.start];
-        let own_names = grammar::terms(opening, language).into_iter().filter(|term| term.start > 0).map(|term| &opening[term]);
+        let own_names =
+            grammar::terms(opening, language).into_iter().filter(|term| term.start > 0).map(|term| &opening[term]);
         let own_names: Vec<_> = own_names.filter(|_| grammar::of(language).capitals_mark_names).collect();
         let is_known = |name: &str| vocabulary.has_capitalised(name) || own_names.contains(&name);
         let resolved = |part: &str, before: &[&str]| resolved(part, before, is_known, language);

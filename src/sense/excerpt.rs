@@ -28,7 +28,8 @@ pub(super) fn excerpt(sentence: &str, said: &str, key: Option<&str>, language: L
     if length(sentence) <= KEPT_WHOLE && !sentence.contains('[') {
         return grammar::as_sentence(sentence);
     }
-    let text = ASIDE.replace_all(sentence, |aside: &Captures| if needed(&aside[0]) { aside[0].to_owned() } else { String::new() });
+    let text = ASIDE
+        .replace_all(sentence, |aside: &Captures| if needed(&aside[0]) { aside[0].to_owned() } else { String::new() });
     if length(&text) <= MAX_WORDS {
         return grammar::as_sentence(&text);
     }
@@ -36,7 +37,11 @@ pub(super) fn excerpt(sentence: &str, said: &str, key: Option<&str>, language: L
     let clauses = grammar::clauses(&text, language);
     let runs = (0..clauses.len()).flat_map(|first| {
         let (text, start) = (&text, clauses[first].start);
-        clauses[first..].iter().map(move |last| &text[start..last.end]).take_while(|run| length(run) <= MAX_WORDS).last()
+        clauses[first..]
+            .iter()
+            .map(move |last| &text[start..last.end])
+            .take_while(|run| length(run) <= MAX_WORDS)
+            .last()
     });
     let runs: Vec<&str> = runs.collect();
     let words: Vec<&str> = text.split_whitespace().collect();
@@ -62,7 +67,9 @@ mod tests {
     #[test]
     fn a_long_sentence_keeps_the_value_with_or_without_commas() {
         let padding = "very ".repeat(28);
-        for sentence in [format!("It is {padding}old, and the tower opened in 1889."), format!("It is {padding}old as of 1889.")] {
+        for sentence in
+            [format!("It is {padding}old, and the tower opened in 1889."), format!("It is {padding}old as of 1889.")]
+        {
             let short = excerpt(&sentence, "The tower opened in 1925", Some("1889"), EN);
             assert!(short.contains("1889") && length(&short) <= MAX_WORDS, "{short}");
         }

@@ -59,13 +59,18 @@ mod tests {
 
     #[test]
     fn chatter_around_the_claim_is_left_out() {
-        assert_eq!(focused("Mad really, the tower was opened in 1925, so mind the rust."), "the tower was opened in 1925,");
+        assert_eq!(
+            focused("Mad really, the tower was opened in 1925, so mind the rust."),
+            "the tower was opened in 1925,"
+        );
         assert_eq!(focused("The tower opened in 1925, my gran went to Paris for it."), "The tower opened in 1925,");
     }
 
     #[test]
     fn a_bare_number_a_strange_name_and_the_rest_of_a_fragment_stay() {
-        for sentence in ["The tower opened in, what, 1925.", "The tower opened late, that was Brunel.", "The tower, it leans."] {
+        for sentence in
+            ["The tower opened in, what, 1925.", "The tower opened late, that was Brunel.", "The tower, it leans."]
+        {
             assert_eq!(focused(sentence), sentence);
         }
     }

@@ -102,7 +102,8 @@ pub(super) fn is_about_own_things(text: &str, language: Language) -> bool {
 pub(super) fn presupposition(question: &str, language: Language) -> String {
     let words = words::split(question);
     let asking = (0..words.len()).find_map(|start| {
-        let fitting = of(language).stand_ins.iter().filter_map(|(phrase, it)| Some((begins_with(&words[start..], phrase)?, it)));
+        let fitting =
+            of(language).stand_ins.iter().filter_map(|(phrase, it)| Some((begins_with(&words[start..], phrase)?, it)));
         fitting.max().map(|(length, stand_in)| (words[start].span.start..words[start + length - 1].span.end, stand_in))
     });
     let mut statement = question.trim_end_matches('?').to_owned();
@@ -172,7 +173,10 @@ pub(super) fn as_sentence(clauses: &str) -> String {
 /// Byte ranges of the runs of capitalised words: names, and in German also nouns.
 pub(super) fn terms(text: &str, language: Language) -> Vec<Range<usize>> {
     let mut terms: Vec<Range<usize>> = Vec::new();
-    for word in words::split(text).iter().filter(|word| word.is_capitalised() && (!word.is_small(language) || text[..word.span.start].ends_with('&'))) {
+    for word in words::split(text)
+        .iter()
+        .filter(|word| word.is_capitalised() && (!word.is_small(language) || text[..word.span.start].ends_with('&')))
+    {
         let bare = word.text.strip_suffix("'s").or(word.text.strip_suffix("’s")).unwrap_or(word.text);
         let end = word.span.start + bare.len();
         match terms.last_mut() {

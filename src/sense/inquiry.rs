@@ -65,7 +65,12 @@ impl<'a> Inquiry<'a> {
         judge.model.judge(premise, hypothesis)
     }
 
-    pub(super) fn second_opinion(&mut self, judge: &Judge, premise: &str, hypothesis: &str) -> Result<Option<Relation>> {
+    pub(super) fn second_opinion(
+        &mut self,
+        judge: &Judge,
+        premise: &str,
+        hypothesis: &str,
+    ) -> Result<Option<Relation>> {
         let Some(second) = &judge.second else { return Ok(None) };
         self.spend(SECOND_JUDGE_COST, &[premise, hypothesis]);
         second.judge(premise, hypothesis).map(Some)

@@ -64,7 +64,11 @@ impl Inquiry<'_> {
         let Some(best) = supporting.or_else(|| assessments.iter().max_by(|a, b| a.score.total_cmp(&b.score))) else {
             return Ok(Finding::unknown(&claim.text, 0.0));
         };
-        let Assessment { claim: judged, source, fix, score, supports, .. } = best.clone();
+        // A passage that leans on the one before is read with it, and may owe its score to that one.
+        let is_leant_on = |it: &&Assessment| best.source.passage.before.as_ref() == Some(&it.source.passage.text);
+        let earlier = assessments.iter().filter(is_leant_on).find(|it| !best.supports && 2.0 * it.score >= best.score);
+        let (score, best) = (best.score, earlier.unwrap_or(best));
+        let Assessment { claim: judged, source, fix, supports, .. } = best.clone();
         let judge = self.judge_for(source.passage.language)?;
         let verdict = match supports {
             true => Verdict::Supported,
@@ -91,7 +95,12 @@ impl Inquiry<'_> {
                 && key_words.iter().any(|key| key.lower == word.lower)
         };
         // The claim has digits by now, so a number word is recognised by being one.
-        let is_number_word = |heard: &str| heard.contains(char::is_alphabetic) && !quantities::find(heard, language).is_empty();
-        claim.unsure.iter().flatten().any(|heard| has_number && is_number_word(heard) || words::split(heard).iter().any(is_key))
+        let is_number_word =
+            |heard: &str| heard.contains(char::is_alphabetic) && !quantities::find(heard, language).is_empty();
+        claim
+            .unsure
+            .iter()
+            .flatten()
+            .any(|heard| has_number && is_number_word(heard) || words::split(heard).iter().any(is_key))
     }
 }

@@ -3,22 +3,22 @@
 use anyhow::Result;
 
 use super::triage::Reading;
-use super::Inquiry;
+use super::{Inquiry, grammar};
 use crate::knowledge::Query;
-use crate::language::sentences;
+use crate::language::{Language, sentences};
 
 /// A line past this is a monologue or a paste; the rest of it is read as one piece.
 const MAX_SENTENCES: usize = 12;
 /// Similarity to the closest passage at which a line has no substance, and at which it has all.
-const SUBSTANCE: (f32, f32) = (0.25, 0.55);
+const SUBSTANCE: (f32, f32) = (0.22, 0.5);
 
 const CLAIM: f32 = 0.1;
-const NOT_ASSERTED: f32 = 0.6;
+const NOT_ASSERTED: f32 = 0.75;
 const QUESTION: f32 = 0.25;
 /// For "I wonder how ...", and for transcripts without punctuation.
 const UNMARKED_QUESTION: f32 = 0.85;
-const DISTRESS: f32 = 0.6;
-const DECISION: f32 = 0.6;
+const DISTRESS: f32 = 0.7;
+const DECISION: f32 = 0.85;
 
 #[derive(Clone, Debug)]
 pub struct Sentence {
@@ -62,7 +62,7 @@ impl Inquiry<'_> {
 }
 
 impl Sentence {
-    fn is_question(&self) -> bool {
+    pub(super) fn is_question(&self) -> bool {
         self.text.trim_end().ends_with('?')
     }
 
@@ -79,7 +79,9 @@ impl Line {
     /// Whether `sentence`, one of this line's, is worth the judge's time.
     pub fn claims(&self, sentence: &Sentence) -> bool {
         let meant = sentence.reading.not_asserted.max(self.whole.reading.not_asserted) < NOT_ASSERTED;
-        sentence.reading.claim >= CLAIM && meant && !(sentence.is_open_question() && sentence.reading.factual_question > sentence.reading.claim)
+        sentence.reading.claim >= CLAIM
+            && meant
+            && !(sentence.is_open_question() && sentence.reading.factual_question > sentence.reading.claim)
     }
 
     fn strongest(&self, head: impl Fn(&Reading) -> f32, bar: f32) -> Option<f32> {
@@ -88,8 +90,9 @@ impl Line {
     }
 
     /// How surely the speaker is in real distress, if at all.
-    pub fn distress(&self) -> Option<f32> {
-        Some(self.whole.reading.distress).filter(|distress| *distress >= DISTRESS)
+    pub fn distress(&self, language: Language) -> Option<f32> {
+        Some(self.whole.reading.distress)
+            .filter(|it| *it >= DISTRESS && grammar::is_personal(&self.whole.text, language))
     }
 
     /// How surely the line asks the table to settle a choice, if at all.

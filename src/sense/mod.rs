@@ -3,11 +3,10 @@
 pub mod address;
 mod answer;
 mod assessment;
-mod focus;
-mod signals;
 mod calibration;
 mod evidence;
 mod excerpt;
+mod focus;
 mod grammar;
 mod inquiry;
 mod judge;
@@ -16,6 +15,7 @@ mod referents;
 mod remark;
 mod repair;
 mod settled;
+mod signals;
 pub mod triage;
 mod vocabulary;
 pub mod weighing;
@@ -27,12 +27,12 @@ use kibitz_models::{Request, Role, Store};
 
 pub use answer::{Answer, Quotation};
 pub use assessment::Assessment;
-pub use signals::Signals;
 pub use inquiry::Inquiry;
 pub use judge::{Claim, Finding, Verdict};
 pub use line::{Line, Sentence};
 pub use repair::Fix;
 pub use settled::Cause;
+pub use signals::Signals;
 
 use crate::knowledge::Library;
 use crate::language::Language;
@@ -56,7 +56,15 @@ pub struct Sense {
 impl Sense {
     pub fn new(store: Store, embedder: Arc<Embedder>, embedder_name: &str, library: Library) -> Self {
         let triage = Triage::new(embedder_name);
-        Self { store, embedder, triage, ranker: OnDemand::default(), judges: OnDemand::default(), topics: OnDemand::default(), library }
+        Self {
+            store,
+            embedder,
+            triage,
+            ranker: OnDemand::default(),
+            judges: OnDemand::default(),
+            topics: OnDemand::default(),
+            library,
+        }
     }
 
     pub fn library(&self) -> &Library {

@@ -1,6 +1,7 @@
 //! Works out whom "he", "it" or "they" means, from the sentences before.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::grammar;
 use super::vocabulary::Vocabulary;
@@ -20,7 +21,12 @@ pub(super) enum Resolution {
 }
 
 /// Resolves the first pronoun to a name in the most recent sentence of `before` that has a known one.
-pub(super) fn resolve(sentence: &str, before: &[&str], is_known: impl Fn(&str) -> bool, language: Language) -> Resolution {
+pub(super) fn resolve(
+    sentence: &str,
+    before: &[&str],
+    is_known: impl Fn(&str) -> bool,
+    language: Language,
+) -> Resolution {
     let grammar = grammar::of(language);
     let words = words::split(sentence);
     let Some(pronoun) = first_pronoun(&words, language) else { return Resolution::AsSaid };
@@ -28,7 +34,8 @@ pub(super) fn resolve(sentence: &str, before: &[&str], is_known: impl Fn(&str) -
     let is_person = grammar.person_pronouns.contains(bare);
     let said = Vocabulary::of(sentence, language);
     let earlier_in_sentence = &sentence[..pronoun.span.start];
-    if grammar::terms(earlier_in_sentence, language).into_iter().any(|term| is_known(&sentence[term])) {
+    let is_own_name = |term: Range<usize>| grammar.capitals_mark_names && term.start > 0 || is_known(&sentence[term]);
+    if grammar::terms(earlier_in_sentence, language).into_iter().any(is_own_name) {
         return Resolution::AsSaid;
     }
     for earlier in before.iter().copied().chain([earlier_in_sentence]).rev() {
@@ -37,7 +44,8 @@ pub(super) fn resolve(sentence: &str, before: &[&str], is_known: impl Fn(&str) -
         // A longer run is likelier to be a name, and of equals the first is likelier to be the subject.
         let name = known.min_by_key(|term| Reverse(earlier[term.clone()].split([' ', '-']).count().min(2)));
         let after_name = &earlier[name.as_ref().map_or(0, |name| name.end)..];
-        if is_person && words::split(after_name).iter().any(|word| grammar.acquaintances.contains(without_clitic(word))) {
+        if is_person && words::split(after_name).iter().any(|word| grammar.acquaintances.contains(without_clitic(word)))
+        {
             return Resolution::SomeoneElse;
         }
         if let Some(name) = name {
@@ -94,7 +102,10 @@ mod tests {
         assert_eq!(resolved(&before, "He's from Wales.", Language::ENGLISH), named("Alexander Fleming's from Wales."));
         assert_eq!(resolved(&before, "His lab burned.", Language::ENGLISH), named("Alexander Fleming's lab burned."));
         let before = ["Wir waren auf der Zugspitze."];
-        assert_eq!(resolved(&before, "Die ist 4000 Meter hoch.", Language::GERMAN), named("Zugspitze ist 4000 Meter hoch."));
+        assert_eq!(
+            resolved(&before, "Die ist 4000 Meter hoch.", Language::GERMAN),
+            named("Zugspitze ist 4000 Meter hoch.")
+        );
         assert_eq!(resolved(&before, "Die alte Bahn fährt noch.", Language::GERMAN), Resolution::AsSaid);
     }
 

@@ -4,45 +4,61 @@ use anyhow::Result;
 
 use super::excerpt::{MAX_WORDS, excerpt};
 use super::vocabulary::Vocabulary;
-use super::{Inquiry, Quotation, Sentence, grammar};
-use crate::knowledge::{Passage, Query};
-use crate::language::words;
+use super::{Inquiry, Line, Quotation, grammar};
+use crate::knowledge::{Hit, Passage, Query};
+use crate::language::{quantities, words};
 use crate::text_models::similarity;
 
-const SEARCHED: usize = 24;
+const SEARCHED: usize = 40;
 const MIN_WORDS: usize = 8;
 /// A sentence that shares more of its words with the talk than this is no news.
 const ALREADY_SAID: f32 = 0.6;
+/// How much less each older line counts.
+const FADE: f32 = 0.88;
 /// Similarity to the talk at which a passage does not fit at all, and at which it fits fully.
-const FIT: (f32, f32) = (0.3, 0.55);
+const FIT: (f32, f32) = (0.1, 0.45);
+/// What a sentence gains, in similarity, by having a figure to offer.
+const HAS_FIGURE: f32 = 0.05;
 
 impl Inquiry<'_> {
-    /// `recent` are the lines on the topic, `all` what was said in this sitting, Kibitz's own words included.
-    pub fn remark(&mut self, recent: &[Sentence], all: &str) -> Result<Option<(Quotation, f32)>> {
-        let talk = recent.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join(" ");
+    /// `recent` are the last lines, newest first. `all` is what was said in this sitting, Kibitz's own words included.
+    pub fn remark(&mut self, recent: &[Line], all: &str) -> Result<Option<(Quotation, f32)>> {
+        let language = self.language;
         let mut topic: Vec<f32> = Vec::new();
-        for Sentence { embedding, .. } in recent {
-            topic.resize(embedding.len(), 0.0);
-            topic.iter_mut().zip(embedding).for_each(|(sum, value)| *sum += value);
+        for (age, Line { whole, substance, .. }) in (0..).zip(recent) {
+            topic.resize(whole.embedding.len(), 0.0);
+            topic.iter_mut().zip(&whole.embedding).for_each(|(sum, value)| *sum += value * substance * FADE.powi(age));
         }
         let length = similarity(&topic, &topic).sqrt();
         if length == 0.0 {
             return Ok(None);
         }
         topic.iter_mut().for_each(|value| *value /= length);
-        let (named, said) = (Vocabulary::of(&talk, self.language), Vocabulary::of(all, self.language));
-        let query = Query { text: &talk, embedding: &topic, context: &[], language: self.language };
-        let hits = self.search(&query, SEARCHED)?.into_iter().filter(|hit| {
-            let (known, all) = said.overlap(&hit.passage.text);
-            hit.passage.language == self.language
-                && stands_alone(&hit.passage)
-                && subject(&hit.passage).is_some_and(|subject| named.has(&subject))
+        let lines: Vec<&str> = recent.iter().map(|line| line.whole.text.as_str()).collect();
+        let names = lines.iter().flat_map(|line| {
+            grammar::terms(line, language).into_iter().filter(|term| term.start > 0).map(|term| &line[term])
+        });
+        let names = names.collect::<Vec<_>>().join(" ");
+        // A stray "school" or "church" is no talk about the article of that name.
+        let (named, stems) = (Vocabulary::of(&names, language), words::content_stems(&lines.join(" "), language));
+        let is_talked_of =
+            |subject: String| named.has(&subject) || stems.iter().filter(|stem| **stem == subject).count() > 2;
+        let said = Vocabulary::of(all, language);
+        let query = Query { text: &names, embedding: &topic, context: &[], language };
+        let hits = self.search(&query, SEARCHED)?.into_iter().filter(|Hit { passage, .. }| {
+            let (known, all) = said.overlap(&passage.text);
+            passage.language == language
+                && stands_alone(passage)
+                && subject(passage).is_some_and(is_talked_of)
                 && (known as f32) < ALREADY_SAID * all as f32
         });
-        let best = hits.max_by(|a, b| a.similarity.total_cmp(&b.similarity));
-        crate::probe!("remark", talk, best.as_ref().map(|h| (&h.passage.text, h.similarity)));
+        let merit = |hit: &Hit| {
+            hit.similarity + HAS_FIGURE * f32::from(!quantities::find(&hit.passage.text, language).is_empty())
+        };
+        let best = hits.max_by(|a, b| merit(a).total_cmp(&merit(b)));
+        crate::probe!("remark", names, best.as_ref().map(|h| (&h.passage.text, h.similarity)));
         Ok(best.map(|hit| {
-            let excerpt = excerpt(&hit.passage.text, "", None, self.language);
+            let excerpt = excerpt(&hit.passage.text, "", None, language);
             (Quotation { passage: hit.passage, excerpt }, ((hit.similarity - FIT.0) / (FIT.1 - FIT.0)).clamp(0.0, 1.0))
         }))
     }

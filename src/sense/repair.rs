@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use super::grammar;
 use super::vocabulary::Vocabulary;
-use crate::language::{Language, words};
 use crate::language::quantities::{self, Agreement, Quantity};
+use crate::language::{Language, words};
 
 /// A value that was said, and the source's.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,7 +33,8 @@ pub(super) struct Repair {
 impl Repair {
     fn new(claim: &str, wrong: Range<usize>, source: &str, right: Range<usize>, is_number: bool) -> Self {
         let neighbours = |text: &str, span: &Range<usize>| {
-            [words::split(&text[..span.start]).pop(), words::split(&text[span.end..]).into_iter().next()].map(|word| Some(word?.lower))
+            [words::split(&text[..span.start]).pop(), words::split(&text[span.end..]).into_iter().next()]
+                .map(|word| Some(word?.lower))
         };
         let mut pairs = neighbours(claim, &wrong).into_iter().zip(neighbours(source, &right));
         let right = &source[right];
@@ -91,7 +92,9 @@ pub(super) fn of_numbers(claim: &str, stated: &Stated, language: Language) -> Ve
     let said = Vocabulary::of(claim, language);
     let distance = |right: &Quantity| said.distance_in(stated.text, right.span.start);
     pairs.sort_by_key(|(wrong, right)| (wrong.kind != right.kind, wrong.counted != right.counted, distance(right)));
-    let repair = |(wrong, right): (&Quantity, &Quantity)| Repair::new(claim, wrong.span.clone(), stated.text, right.span.clone(), true);
+    let repair = |(wrong, right): (&Quantity, &Quantity)| {
+        Repair::new(claim, wrong.span.clone(), stated.text, right.span.clone(), true)
+    };
     pairs.into_iter().map(repair).collect()
 }
 
@@ -104,7 +107,9 @@ pub(super) fn of_names(claim: &str, stated: &Stated, source: &Vocabulary, langua
     rights.retain(|term| !said.has_name(&stated.text[term.clone()]) && seen.insert(&stated.text[term.clone()]));
     let mut wrongs = grammar::terms(claim, language);
     wrongs.retain(|term| !source.has_name(&claim[term.clone()]));
-    let repairs = |right: Range<usize>| wrongs.iter().map(move |wrong| Repair::new(claim, wrong.clone(), stated.text, right.clone(), false));
+    let repairs = |right: Range<usize>| {
+        wrongs.iter().map(move |wrong| Repair::new(claim, wrong.clone(), stated.text, right.clone(), false))
+    };
     rights.into_iter().flat_map(repairs).collect()
 }
 

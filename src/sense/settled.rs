@@ -1,18 +1,21 @@
 //! Whether the table has meanwhile done what Kibitz was about to do.
 
+use super::grammar::Wanted;
 use super::triage::Reading;
 use super::vocabulary::Vocabulary;
 use super::{Finding, Quotation, Sentence, grammar};
 use crate::language::quantities::{self, Agreement};
 use crate::language::{Language, words};
 
-const OBJECTION: f32 = 0.3;
-const CLAIM: f32 = 0.6;
-const SHRUG: f32 = 0.5;
-const COMFORT: f32 = 0.6;
-const SETTLES: f32 = 0.6;
-/// Later than this many sentences, an objection or a bare name is about something else.
-const DIRECT_RESPONSE: usize = 5;
+/// An objection needs less when it takes up a word of the claim or of its source.
+const OBJECTION: f32 = 0.55;
+const OBJECTION_ON_THE_SUBJECT: f32 = 0.2;
+const CLAIM: f32 = 0.5;
+const SHRUG: f32 = 0.3;
+const COMFORT: f32 = 0.5;
+const SETTLES: f32 = 0.5;
+/// More turns later than this, an objection or a bare number is about something else.
+const DIRECT_RESPONSE: usize = 2;
 const SHORT_ANSWER: usize = 6;
 
 /// What a contribution responds to.
@@ -26,20 +29,18 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// `later` is what was said since, oldest first.
-    pub fn is_settled_by(&self, later: &[&Sentence], language: Language) -> bool {
-        let reads = |head: fn(&Reading) -> bool| later.iter().any(|sentence| head(&sentence.reading));
-        let mut later = later.iter().enumerate().map(|(index, sentence)| (index < DIRECT_RESPONSE, sentence));
+    /// `later` is what was said since, each sentence with how many turns later it came.
+    pub fn is_settled_by(&self, later: &[(usize, &Sentence)], language: Language) -> bool {
+        let reads = |head: fn(&Reading) -> bool| later.iter().any(|(_, sentence)| head(&sentence.reading));
+        let mut later = later.iter().map(|(distance, sentence)| (*distance <= DIRECT_RESPONSE, sentence));
         match self {
             Self::FalseClaim(finding) => later.any(|(direct, sentence)| {
-                direct && (sentence.reading.objection >= OBJECTION || denies(&sentence.text, &finding.claim, language))
-                    || gives_right_value(&sentence.text, finding, language)
+                direct && objects(sentence, finding, language) || gives_right_value(&sentence.text, finding, language)
             }),
             Self::Question { question, answer } => later.any(|(direct, sentence)| {
                 sentence.reading.shrug < SHRUG
                     && (echoes(&sentence.text, question, answer, language)
-                        || direct && sentence.reading.claim >= CLAIM
-                        || direct && is_short_answer(&sentence.text, question, language))
+                        || direct && has_a_go(sentence, question, language))
             }),
             Self::Distress => reads(|reading| reading.comfort >= COMFORT),
             Self::Choice => reads(|reading| reading.settles >= SETTLES),
@@ -51,10 +52,13 @@ impl Cause {
     }
 }
 
-/// Whether `text` has most of the claim's words, with the negation the other way round.
-fn denies(text: &str, claim: &str, language: Language) -> bool {
-    let (shared, all) = Vocabulary::of(text, language).overlap(claim);
-    2 * shared > all && grammar::is_negated(text, language) != grammar::is_negated(claim, language)
+fn objects(Sentence { text, reading, .. }: &Sentence, finding: &Finding, language: Language) -> bool {
+    let said = Vocabulary::of(text, language);
+    let (shared, all) = said.overlap(&finding.claim);
+    let is_on_the_subject = shared > 0 || finding.source.as_ref().is_some_and(|source| said.has_any(&source.excerpt));
+    let denies =
+        2 * shared > all && grammar::is_negated(text, language) != grammar::is_negated(&finding.claim, language);
+    denies || reading.objection >= if is_on_the_subject { OBJECTION_ON_THE_SUBJECT } else { OBJECTION }
 }
 
 fn gives_right_value(text: &str, finding: &Finding, language: Language) -> bool {
@@ -63,7 +67,8 @@ fn gives_right_value(text: &str, finding: &Finding, language: Language) -> bool 
     match &finding.fix {
         Some(fix) if fix.is_number => {
             let stated = quantities::find(&fix.right, source.passage.language);
-            let agrees = |said| stated.iter().any(|stated| quantities::compare(said, stated) == Some(Agreement::Agrees));
+            let agrees =
+                |said| stated.iter().any(|stated| quantities::compare(said, stated) == Some(Agreement::Agrees));
             quantities::find(text, language).iter().any(agrees)
         }
         Some(fix) => {
@@ -85,10 +90,14 @@ fn echoes(text: &str, earlier: &str, source: &Quotation, language: Language) -> 
     news.map(|word| if is_value(&word) { 2 } else { 1 }).sum::<u32>() >= 2
 }
 
-/// A few words with a number where one was asked for: somebody has had a go, rightly or wrongly.
-fn is_short_answer(text: &str, question: &str, language: Language) -> bool {
-    matches!(grammar::wanted(question, language), Some(grammar::Wanted::Time | grammar::Wanted::Amount))
+/// Whether somebody tries an answer, rightly or wrongly: a claim, a statement on the subject, or a bare number.
+fn has_a_go(sentence: &Sentence, question: &str, language: Language) -> bool {
+    let text = &sentence.text;
+    let is_bare_number = matches!(grammar::wanted(question, language), Some(Wanted::Time | Wanted::Amount))
         && words::split(text).len() <= SHORT_ANSWER
-        && !grammar::is_about_speakers(text, language)
-        && !quantities::find(text, language).is_empty()
+        && !quantities::find(text, language).is_empty();
+    let names = grammar::terms(question, language).into_iter().filter(|term| term.start > 0);
+    let is_on_the_subject = !sentence.is_question() && names.into_iter().any(|name| text.contains(&question[name]));
+    sentence.reading.claim >= CLAIM
+        || (is_bare_number || is_on_the_subject) && !grammar::is_about_speakers(text, language)
 }

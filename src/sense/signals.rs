@@ -8,6 +8,8 @@ use crate::text_models::Relation;
 
 /// Probabilities below this are noise.
 const FLOOR: f32 = 1e-4;
+/// In log-odds. A model's last bit of certainty is worth another amount than its first.
+const BEYOND_DOUBT: f32 = 4.0;
 
 /// A signal that is absent counts as zero.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +20,12 @@ impl Signals {
         self.0.push((name.to_owned(), value.into()));
     }
 
+    /// Whether more than one stray word ties the sentence to the passage.
+    pub(super) fn is_anchored(&self) -> bool {
+        let is_set = |wanted: &str| self.0.iter().any(|(name, value)| name == wanted && *value > 0.0);
+        is_set("known_names") || is_set("title_was_said") || !is_set("only_one_shared_word")
+    }
+
     /// The odds say more than the probabilities, which crowd near 0 and 1.
     pub(super) fn set_relation(&mut self, name: &str, Relation { entailment, neutral, contradiction }: Relation) {
         let odds = |probability: f32| (probability.max(FLOOR) / neutral.max(FLOOR)).ln();
@@ -25,6 +33,7 @@ impl Signals {
         self.set(&format!("{name}_contradicts"), contradiction);
         self.set(&format!("{name}_follows_odds"), odds(entailment));
         self.set(&format!("{name}_contradicts_odds"), odds(contradiction));
+        self.set(&format!("{name}_contradicts_beyond_doubt"), (odds(contradiction) - BEYOND_DOUBT).max(0.0));
     }
 
     /// Whether the passage is about the same thing as what was `said`. `rivals` are all passages found for it.
@@ -49,19 +58,26 @@ impl Signals {
         signals.set("shared_words_behind_best", most_shared - shared as f32);
         signals.set("other_words", count(all - shared));
         signals.set("shared_only_with_sentence_before", count(shared.saturating_sub(own)));
-        signals.set("has_sentence_before", evidence.premise.len() > hit.passage.title.len() + hit.passage.text.len() + 2);
-        signals.set("title_was_said", Vocabulary::of(&format!("{context} {whole}"), language).has_any(&hit.passage.title));
+        signals
+            .set("has_sentence_before", evidence.premise.len() > hit.passage.title.len() + hit.passage.text.len() + 2);
+        signals
+            .set("title_was_said", Vocabulary::of(&format!("{context} {whole}"), language).has_any(&hit.passage.title));
         signals.set("shared_with_context", count(vocabulary.overlap(&context).0));
         signals.set("known_names", count(known.len()));
         signals.set("other_names", count(unknown.len()));
         let (shared_by_whole, all_of_whole) = vocabulary.overlap(whole);
         signals.set("coverage_of_whole", shared_by_whole as f32 / all_of_whole.max(1) as f32);
         signals.set("only_one_shared_word", shared <= 1);
-        let is_other_name = |text: &str| grammar::terms(text, language).into_iter().any(|term| term.start > 0 && !vocabulary.has_name(&text[term]));
+        let is_other_name = |text: &str| {
+            grammar::terms(text, language).into_iter().any(|term| term.start > 0 && !vocabulary.has_name(&text[term]))
+        };
         let leans_on_context = referents::has_pronoun(&said.text, language);
         let last_turn = said.before.last().filter(|_| leans_on_context);
         signals.set("pronoun_after_other_name", last_turn.is_some_and(|turn| is_other_name(turn)));
-        signals.set("pronoun_after_acquaintance", last_turn.is_some_and(|turn| grammar::is_about_acquaintances(turn, language)));
+        signals.set(
+            "pronoun_after_acquaintance",
+            last_turn.is_some_and(|turn| grammar::is_about_acquaintances(turn, language)),
+        );
         signals.set("nothing_in_common_but_the_focus", !vocabulary.has_any(&context) && known.is_empty());
         signals.set("is_short", all <= 2);
         signals.set("open_pronoun", referents::has_pronoun(focus, language));

@@ -56,8 +56,10 @@ impl Vocabulary {
 
     /// Whether it has every word of `name`, or something that sounds like it.
     pub fn has_name(&self, name: &str) -> bool {
-        let sounds_known = |name: &str| self.names.iter().any(|own| sound_likeness(own, name, self.language) >= SAME_NAME);
-        sounds_known(name) || split(name).iter().all(|word| self.has(&word.stem(self.language)) || sounds_known(word.text))
+        let sounds_known =
+            |name: &str| self.names.iter().any(|own| sound_likeness(own, name, self.language) >= SAME_NAME);
+        sounds_known(name)
+            || split(name).iter().all(|word| self.has(&word.stem(self.language)) || sounds_known(word.text))
     }
 }
 

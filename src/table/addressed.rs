@@ -157,7 +157,9 @@ impl Table {
                 None
             }
             Intent::Question => {
-                question.before.extend(self.recent_exchanges().pop().into_iter().flat_map(|it| [it.reply, it.question]));
+                question
+                    .before
+                    .extend(self.recent_exchanges().pop().into_iter().flat_map(|it| [it.reply, it.question]));
                 self.start(self.workshop.look_up(&ticket, id, question, language));
                 None
             }
@@ -236,7 +238,8 @@ impl Table {
 
     /// Takes back the latest correction, if there is one.
     fn retract(&mut self) -> bool {
-        let latest = self.drafts.iter_mut().rfind(|(_, draft)| draft.content.corrects && self.now <= draft.about + RECENT);
+        let latest =
+            self.drafts.iter_mut().rfind(|(_, draft)| draft.content.corrects && self.now <= draft.about + RECENT);
         let Some((&id, draft)) = latest else { return false };
         (draft.content.corrects, draft.content.source) = (false, None);
         self.drop_draft(id);
@@ -257,8 +260,7 @@ impl Table {
     /// Ends the speech, and gives up whatever it would go on with.
     pub(super) fn stop(&mut self) {
         self.stop_replying();
-        let begun = self.drafts.iter().filter(|(_, draft)| matches!(draft.stage, Stage::Begun(_)));
-        begun.map(|(id, _)| *id).collect::<Vec<_>>().into_iter().for_each(|id| self.drop_draft(id));
+        self.drafts_that(|draft| matches!(draft.stage, Stage::Begun(_))).into_iter().for_each(|id| self.drop_draft(id));
         self.exchanges.replied = None;
     }
 }

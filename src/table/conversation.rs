@@ -75,11 +75,17 @@ impl Conversation {
         Claim { text: text.to_owned(), before, unsure: self.turn(turn).and_then(|turn| turn.unsure.clone()) }
     }
 
-    /// The sentences that have been read since the one at `place`, oldest first.
-    pub fn after(&self, place: Place) -> Vec<&Sentence> {
-        let turns = self.turns.range(self.turns.partition_point(|turn| turn.id < place.turn)..);
-        let skipped = |turn: &Turn| if turn.id == place.turn { place.sentence.saturating_add(1) } else { 0 };
-        turns.flat_map(|turn| turn.line.iter().flat_map(|line| &line.sentences).skip(skipped(turn))).collect()
+    /// What has been read since the sentence at `place`, oldest first, each with how many turns later it came.
+    /// A turn of several sentences also counts as a whole.
+    pub fn after(&self, place: Place) -> Vec<(usize, &Sentence)> {
+        let turns = self.turns.range(self.turns.partition_point(|turn| turn.id < place.turn)..).enumerate();
+        let mut later = Vec::new();
+        for (distance, turn, line) in turns.filter_map(|(distance, turn)| Some((distance, turn, turn.line.as_ref()?))) {
+            let skipped = if turn.id == place.turn { place.sentence + 1 } else { 0 };
+            let whole = (skipped == 0 && line.sentences.len() > 1).then_some(&line.whole);
+            later.extend(line.sentences.iter().skip(skipped).chain(whole).map(|sentence| (distance, sentence)));
+        }
+        later
     }
 
     pub fn next_expiry(&self, mode: Mode) -> Option<Time> {
@@ -133,7 +139,8 @@ mod tests {
 
     #[test]
     fn the_context_is_what_came_before() {
-        let claim = conversation(&["Hello there. Sit down.", "Thanks.", "Later."]).in_context("x", 3, Language::ENGLISH);
+        let claim =
+            conversation(&["Hello there. Sit down.", "Thanks.", "Later."]).in_context("x", 3, Language::ENGLISH);
         assert_eq!(claim.before, ["Hello there.", "Sit down.", "Thanks."]);
     }
 }

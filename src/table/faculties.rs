@@ -34,7 +34,8 @@ impl Faculties {
     pub fn open(store: Store, library: &Path, index: &Path) -> Result<Self> {
         let (embedder, model) = store.load::<Embedder>(Request::new(Role::Embedding))?;
         let embedder = Arc::new(embedder);
-        let library = Library::open(library, index, embedder.clone(), &format!("{}-{}", model.name, model.fingerprint))?;
+        let library =
+            Library::open(library, index, embedder.clone(), &format!("{}-{}", model.name, model.fingerprint))?;
         Ok(Self {
             sense: Sense::new(store.clone(), embedder, &model.name, library),
             store,
@@ -105,7 +106,9 @@ impl Faculties {
     /// `None` if no language model speaks `language`.
     pub(super) fn wording(&self, language: Language) -> Result<Option<Arc<(Llm, Model)>>> {
         let load = || {
-            if std::env::var_os("NOLLM").is_some() { return Ok(None); }
+            if std::env::var_os("NOLLM").is_some() {
+                return Ok(None);
+            }
             let request = Request::new(Role::Wording).language(language.code());
             let loaded = self.store.status(request).optional()?.and_then(|status| self.llms.loaded(&status.name));
             let wording = match loaded {

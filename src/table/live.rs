@@ -198,7 +198,11 @@ impl Task {
 
     fn hear(&mut self, seat: Weak<()>, samples: &[i16]) {
         if self.microphone.as_ref().is_some_and(|(current, _)| !current.ptr_eq(&seat)) {
-            if self.microphone.take_if(|(current, sent)| current.strong_count() == 0 || sent.elapsed() > STALLED).is_none() {
+            if self
+                .microphone
+                .take_if(|(current, sent)| current.strong_count() == 0 || sent.elapsed() > STALLED)
+                .is_none()
+            {
                 return;
             }
             self.handle(Input::AudioEnded);

@@ -174,7 +174,8 @@ impl Table {
     fn forget_what_is_due(&mut self) {
         if self.conversation.expire(self.now, self.mode()) {
             self.exchanges = Exchanges::default();
-            self.drafts.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.drop_draft(id));
+            self.drafts_that(Draft::is_open).into_iter().for_each(|id| self.drop_draft(id));
+            self.drafts.clear();
             self.start(self.workshop.forget(&self.ticket));
         }
     }

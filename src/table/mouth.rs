@@ -63,7 +63,8 @@ impl Table {
             if let Some((listener, frame)) = self.hearing.listener.as_mut().zip(for_ears) {
                 listener.playing(frame);
             }
-            speech.sent_until = speech.sent_until.max(self.now) + Duration::from_secs(frame.len() as u64) / voice::SAMPLE_RATE;
+            speech.sent_until =
+                speech.sent_until.max(self.now) + Duration::from_secs(frame.len() as u64) / voice::SAMPLE_RATE;
             speech.frame += 1;
         }
         if is_all_sent(draft) && self.now >= speech.sent_until {

@@ -7,7 +7,7 @@ use kibitz_gates::{Event as GateEvent, Id, Kind, Mode, Reason, arbiter};
 
 use super::Table;
 use super::conversation::{Place, Turn};
-use super::draft::{Content, Draft};
+use super::draft::{Content, Draft, Stage};
 use super::jobs::{Found, Reading};
 use super::protocol::{Event, seconds};
 use crate::language::sentences;
@@ -22,8 +22,8 @@ const HESITATION: Duration = Duration::from_millis(1500);
 /// Later talk is about something else, whatever words it shares with a card.
 const SETTLES_WITHIN: Duration = Duration::from_secs(60);
 const SAME_DISPUTE: Duration = Duration::from_secs(15);
-const LINES_ON_TOPIC: usize = 6;
-const ON_TOPIC: f32 = 0.5;
+/// A remark has to fit the talk of this long.
+const ON_TOPIC: Duration = Duration::from_secs(100);
 
 impl Table {
     pub(super) fn overhear(&mut self, turn: Turn) {
@@ -49,7 +49,10 @@ impl Table {
         self.drop_what_is_settled();
         self.look_into(id, &line);
         let place = Place { turn: id, sentence: line.sentences.len() };
-        for (strength, kind, cause) in [(line.distress(), Kind::Empathy, Cause::Distress), (line.decision(), Kind::Decision, Cause::Choice)] {
+        for (strength, kind, cause) in [
+            (line.distress(self.language()), Kind::Empathy, Cause::Distress),
+            (line.decision(), Kind::Decision, Cause::Choice),
+        ] {
             if let Some(strength) = strength.filter(|_| !self.has_responded(kind)) {
                 self.contribute(None, kind, cause, place, strength);
             }
@@ -89,12 +92,12 @@ impl Table {
     }
 
     pub(super) fn look_for_remark(&mut self) {
-        let read = self.conversation.newest_first().filter_map(|turn| Some((turn.id, turn.line.as_ref()?)));
-        let recent: Vec<_> = read.filter(|(_, line)| line.substance >= ON_TOPIC).take(LINES_ON_TOPIC).collect();
+        let read = self.conversation.newest_first().take_while(|turn| self.now < turn.end + ON_TOPIC);
+        let recent: Vec<_> = read.filter_map(|turn| Some((turn.id, turn.line.as_ref()?))).collect();
         let Some((turn, last)) = recent.first() else { return };
         let place = Place { turn: *turn, sentence: last.sentences.len() };
-        let recent = recent.iter().map(|(_, line)| line.whole.clone()).collect();
-        let own = self.drafts.values().map(Draft::text);
+        let recent = recent.iter().map(|(_, line)| Line::clone(line)).collect();
+        let own = self.drafts.values().filter(|draft| draft.stage != Stage::Waiting).map(Draft::text);
         let all: Vec<String> = self.conversation.newest_first().map(|turn| turn.text.clone()).chain(own).collect();
         self.start(self.workshop.remark(&self.ticket, place, recent, all.join(" "), self.language()));
     }
@@ -115,7 +118,12 @@ impl Table {
             Found::Answer { question, answer, fit } => {
                 self.contribute(None, Kind::Answer, Cause::Question { question, answer }, place, fit);
             }
-            Found::Fact { fact, fit } => self.contribute(None, Kind::Remark, Cause::Fact(fact), place, fit),
+            Found::Fact { fact, fit } => {
+                // The talk has moved on since the remark that is still waiting was chosen.
+                let is_stale = |draft: &Draft| draft.content.kind == Kind::Remark && draft.stage == Stage::Waiting;
+                self.drafts_that(is_stale).into_iter().for_each(|id| self.drop_draft(id));
+                self.contribute(None, Kind::Remark, Cause::Fact(fact), place, fit);
+            }
             Found::Nothing => {}
         }
     }
@@ -160,8 +168,7 @@ impl Table {
             let cause = draft.cause.as_ref().filter(|_| draft.is_open() && self.now < draft.about + SETTLES_WITHIN);
             cause.is_some_and(|(cause, place)| cause.is_settled_by(&self.conversation.after(*place), draft.language))
         };
-        let settled: Vec<Id> = self.drafts.iter().filter(|(_, draft)| is_settled(draft)).map(|(id, _)| *id).collect();
-        for id in settled {
+        for id in self.drafts_that(is_settled) {
             self.withdraw(id, &Reason::Settled.to_string());
         }
     }

@@ -20,7 +20,10 @@ pub enum Event {
     /// Sent on joining and after every change.
     State(State),
     /// Someone started or stopped talking.
-    Voice { at: f64, active: bool },
+    Voice {
+        at: f64,
+        active: bool,
+    },
     Heard {
         id: u64,
         start: f64,
@@ -33,7 +36,14 @@ pub enum Event {
     },
     /// A claim in the utterance with the id `utterance` was supported or refuted.
     /// A correction that follows has the same `id`.
-    Verdict { id: u64, at: f64, utterance: u64, claim: String, verdict: Verdict, source: Source },
+    Verdict {
+        id: u64,
+        at: f64,
+        utterance: u64,
+        claim: String,
+        verdict: Verdict,
+        source: Source,
+    },
     /// A contribution that stays on screen and is not spoken.
     Card {
         #[serde(flatten)]
@@ -43,15 +53,36 @@ pub enum Event {
     /// A contribution whose sound began at `at`.
     Spoke(Contribution),
     /// It goes on with the contribution with this `id`, at the clause in which it was interrupted.
-    Resumed { id: u64, at: f64 },
+    Resumed {
+        id: u64,
+        at: f64,
+    },
     /// The card with this `id` is taken back.
-    Withdrawn { id: u64, at: f64, reason: String },
+    Withdrawn {
+        id: u64,
+        at: f64,
+        reason: String,
+    },
     /// Why it speaks or stays quiet.
-    Decision { id: u64, at: f64, kind: Kind, speak: bool, reason: String, scores: Scores },
-    SpeechStart { kind: Kind, rate: u32 },
+    Decision {
+        id: u64,
+        at: f64,
+        kind: Kind,
+        speak: bool,
+        reason: String,
+        scores: Scores,
+    },
+    SpeechStart {
+        kind: Kind,
+        rate: u32,
+    },
     /// When `interrupted`, a client drops the sound it has not played yet.
-    SpeechStop { interrupted: bool },
-    Error { message: String },
+    SpeechStop {
+        interrupted: bool,
+    },
+    Error {
+        message: String,
+    },
 }
 
 impl Event {
@@ -115,9 +146,14 @@ pub struct State {
 pub enum Command {
     Settings(SettingsChange),
     /// Thumbs up or down on the contribution with this `id`.
-    Feedback { id: u64, up: bool },
+    Feedback {
+        id: u64,
+        up: bool,
+    },
     /// A typed direct question.
-    Ask { text: String },
+    Ask {
+        text: String,
+    },
     Stop,
 }
 

@@ -34,7 +34,11 @@ impl<'a> Replay<'a> {
         Self::with(Table::new(faculties.clone(), setup, Rendering::Silent), sink)
     }
 
-    pub fn with_voice(faculties: &Arc<Faculties>, setup: &Setup, sink: &'a mut dyn FnMut(Output) -> Result<()>) -> Self {
+    pub fn with_voice(
+        faculties: &Arc<Faculties>,
+        setup: &Setup,
+        sink: &'a mut dyn FnMut(Output) -> Result<()>,
+    ) -> Self {
         Self::with(Table::new(faculties.clone(), setup, Rendering::Voice), sink)
     }
 

@@ -62,7 +62,10 @@ impl Table {
             Command::Ask { text } => {
                 ensure!(text.contains(char::is_alphanumeric), "the question has no words; type some");
                 let length = text.chars().count();
-                ensure!(length <= MAX_QUESTION_CHARACTERS, "the question has {length} characters; use at most {MAX_QUESTION_CHARACTERS}");
+                ensure!(
+                    length <= MAX_QUESTION_CHARACTERS,
+                    "the question has {length} characters; use at most {MAX_QUESTION_CHARACTERS}"
+                );
                 self.take_typed(&text);
             }
             Command::Stop => self.stop(),
@@ -70,7 +73,10 @@ impl Table {
         Ok(())
     }
 
-    fn configure(&mut self, SettingsChange { mode, talkativeness, preset, kinds, personas }: SettingsChange) -> Result<()> {
+    fn configure(
+        &mut self,
+        SettingsChange { mode, talkativeness, preset, kinds, personas }: SettingsChange,
+    ) -> Result<()> {
         let current = self.gates.settings();
         let mut settings = Settings {
             mode: mode.unwrap_or(current.mode),
@@ -90,7 +96,9 @@ impl Table {
     }
 
     pub(super) fn change_roster(&mut self, roster: Arc<Roster>) {
-        for problem in roster.problems.iter().filter(|problem| !self.roster.problems.contains(problem)).collect::<Vec<_>>() {
+        for problem in
+            roster.problems.iter().filter(|problem| !self.roster.problems.contains(problem)).collect::<Vec<_>>()
+        {
             self.emit(Event::Error { message: problem.clone() });
         }
         self.seated = still_seated(&roster, self.seated.iter().map(|persona| &persona.id));

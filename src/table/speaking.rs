@@ -52,6 +52,10 @@ impl Table {
         self.render(id);
     }
 
+    pub(super) fn drafts_that(&self, fits: impl Fn(&Draft) -> bool) -> Vec<Id> {
+        self.drafts.iter().filter(|(_, draft)| fits(draft)).map(|(id, _)| *id).collect()
+    }
+
     fn begin(&mut self, id: Id) {
         let Some(draft) = self.drafts.get(&id) else {
             return self.for_gates.push(GateEvent::SpeechEnded { delivered: true });

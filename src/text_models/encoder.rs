@@ -52,7 +52,8 @@ impl Encoder {
     }
 
     pub fn pair(&self, first: &str, second: &str) -> Result<Rows> {
-        let values = crate::memo((&self.name, first, second), || Ok(self.run(&self.tokenizer.pair(first, second)?)?.values))?;
+        let values =
+            crate::memo((&self.name, first, second), || Ok(self.run(&self.tokenizer.pair(first, second)?)?.values))?;
         Ok(Rows { width: values.len(), values })
     }
 

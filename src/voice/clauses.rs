@@ -110,7 +110,10 @@ impl Clauses {
         let number = numerals::value(stem.trim_end_matches('.').rsplit(['.', '–', '-']).next().unwrap_or(stem));
         let ordinal = self.speaking.ordinals_end_in_dot && number.is_some_and(|number| number < 1000);
         // An initial, or the last letter of "U.S." and "z. B."
-        let letter = stem.rsplit('.').next().is_some_and(|last| last.chars().count() == 1 && last.starts_with(char::is_alphabetic));
+        let letter = stem
+            .rsplit('.')
+            .next()
+            .is_some_and(|last| last.chars().count() == 1 && last.starts_with(char::is_alphabetic));
         let abbreviation = letter || self.speaking.abbreviations.contains(&stem.to_lowercase());
         !(ordinal || abbreviation || rest.starts_with(char::is_lowercase))
     }
@@ -140,7 +143,10 @@ mod tests {
     #[test]
     fn numbers_abbreviations_and_ordinals_stay_whole() {
         assert_cuts(Language::ENGLISH, "Dr. J. Watt paid $1,200.50 on May 7, 1943 in the U.S. Senate.|It was 12.|Yes.");
-        assert_cuts(Language::GERMAN, "Am 7. Januar kamen z. B. ca. 3,5 Mio. Gäste zu Ludwig XIV. Versailles.|Das war 1682.|Ja.");
+        assert_cuts(
+            Language::GERMAN,
+            "Am 7. Januar kamen z. B. ca. 3,5 Mio. Gäste zu Ludwig XIV. Versailles.|Das war 1682.|Ja.",
+        );
     }
 
     #[test]

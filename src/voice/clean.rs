@@ -5,9 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// A model's thinking. Group 1 is the opening tag; group 2, the closing one, is missing while it goes on.
-pub static THINKING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?is)(<think(?:ing)?>|<\|channel>).*?(?:(</think(?:ing)?>|<channel\|>)|$)").unwrap()
-});
+pub static THINKING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?is)(<think(?:ing)?>|<\|channel>).*?(?:(</think(?:ing)?>|<channel\|>)|$)").unwrap());
 
 type Rewrites = LazyLock<Vec<(Regex, &'static str)>>;
 

@@ -17,7 +17,8 @@ const WAV_RATE_OFFSET: usize = 24;
 /// The text in IPA, with its punctuation, from which Piper takes the melody.
 pub fn phonemes(text: &str, voice: &str) -> Result<String> {
     // espeak-ng drops punctuation, so each stretch up to a mark is a run of its own.
-    static STRETCH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?s).+?(?:([,.;:!?])[,.;:!?]*(?:\s+|$)|$)").unwrap());
+    static STRETCH: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?s).+?(?:([,.;:!?])[,.;:!?]*(?:\s+|$)|$)").unwrap());
     static LANGUAGE_SWITCH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\([a-z-]+\)").unwrap());
 
     let mut stretches = Vec::new();

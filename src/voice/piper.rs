@@ -107,7 +107,8 @@ mod tests {
 
     #[test]
     fn symbols_are_framed_and_padded_and_unknown_ones_dropped() {
-        let map = ["_", "^", "$", "a", "."].iter().zip(0..).map(|(symbol, id)| (symbol.to_string(), vec![id])).collect();
+        let map =
+            ["_", "^", "$", "a", "."].iter().zip(0..).map(|(symbol, id)| (symbol.to_string(), vec![id])).collect();
         assert_eq!(phoneme_ids("aʘ.", &map), [1, 0, 3, 0, 4, 0, 2]);
     }
 }

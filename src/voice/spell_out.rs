@@ -98,7 +98,9 @@ impl Speller {
         let price = first.split_once(speaking.decimal_mark).filter(|(_, cents)| cents.len() == 2);
         if let (Some(money), Some((whole, cents)), None, None) = (money, price, second, scale) {
             said.push(self.say_count(whole, money));
-            said.extend(cents.parse().ok().filter(|cents| *cents > 0).map(|cents| speaking.numerals.say(CARDINAL, cents)));
+            said.extend(
+                cents.parse().ok().filter(|cents| *cents > 0).map(|cents| speaking.numerals.say(CARDINAL, cents)),
+            );
             return said.join(" ");
         }
 
@@ -134,7 +136,10 @@ impl Speller {
             // A version such as 1.2.3, or a list without spaces.
             None => written
                 .split_inclusive(['.', ','])
-                .map(|piece| self.say_whole(piece) + &piece.chars().filter(char::is_ascii_punctuation).map(mark).collect::<String>())
+                .map(|piece| {
+                    self.say_whole(piece)
+                        + &piece.chars().filter(char::is_ascii_punctuation).map(mark).collect::<String>()
+                })
                 .collect(),
         }
     }
@@ -235,7 +240,8 @@ mod tests {
 
     #[test]
     fn no_digit_survives_any_jumble() {
-        let pieces = ["0", "1", "7", "20", "1999", "99999999999", ".", ",", " ", "-", "–", ":", "$", "%", "m", "th", "s", "ä"];
+        let pieces =
+            ["0", "1", "7", "20", "1999", "99999999999", ".", ",", " ", "-", "–", ":", "$", "%", "m", "th", "s", "ä"];
         let mut random = fastrand::Rng::with_seed(3);
         for language in Language::all() {
             for _ in 0..500 {

@@ -22,7 +22,11 @@ fn wake_mode_hears_all_and_checks_nothing_until_it_is_called() {
 
 #[test]
 fn a_reply_has_its_source_or_says_that_it_has_none() {
-    let played = wake().say("How tall is the Eiffel Tower, Sherlock?").wait(30.0).say("Sherlock, what is the capital of Japan?").play();
+    let played = wake()
+        .say("How tall is the Eiffel Tower, Sherlock?")
+        .wait(30.0)
+        .say("Sherlock, what is the capital of Japan?")
+        .play();
     played.assert_said(&[("reply", "330"), ("reply", "Tokyo")]);
     let [sourced, unsourced] = played.spoken()[..] else { unreachable!() };
     assert!(sourced.source.is_some() && !sourced.unsourced);

@@ -75,7 +75,10 @@ fn replay_plays_the_good_files_and_names_each_bad_one_in_a_line() {
     let events = json_lines(&String::from_utf8(output.stdout).unwrap());
     let first = |kind| events.iter().find(|event| event["type"] == kind).unwrap();
     assert_eq!((&first("heard")["file"], &first("heard")["end"]), (&"good.srt".into(), &3.4.into()));
-    assert_eq!((&first("spoke")["kind"], &first("spoke")["source"]["title"]), (&"correction".into(), &"Eiffel Tower".into()));
+    assert_eq!(
+        (&first("spoke")["kind"], &first("spoke")["source"]["title"]),
+        (&"correction".into(), &"Eiffel Tower".into())
+    );
 }
 
 #[test]
@@ -88,7 +91,10 @@ fn a_missing_library_or_persona_is_one_line() {
     ] {
         let output = kibitz(&folder, args, b"");
         let complaint = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.code() == Some(1) && complaint.lines().count() == 1 && complaint.contains(cause), "{complaint}");
+        assert!(
+            output.status.code() == Some(1) && complaint.lines().count() == 1 && complaint.contains(cause),
+            "{complaint}"
+        );
     }
 }
 

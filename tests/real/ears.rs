@@ -48,7 +48,10 @@ fn listen(room: &[f32], played: &[f32]) -> Vec<Sound> {
 }
 
 fn segments(sounds: Vec<Sound>) -> Vec<Segment> {
-    sounds.into_iter().filter_map(|sound| if let Sound::Segment(segment) = sound { Some(segment) } else { None }).collect()
+    sounds
+        .into_iter()
+        .filter_map(|sound| if let Sound::Segment(segment) = sound { Some(segment) } else { None })
+        .collect()
 }
 
 fn heard(samples: &[f32]) -> String {
@@ -63,7 +66,8 @@ fn a_loud_and_a_very_quiet_speaker_are_found_and_understood_in_noise() {
         let mut room = hiss(7, 0.03 * gain);
         mix(&mut room[SECOND..], &speech, gain);
         let sounds = listen(&room, &[]);
-        let [Sound::VoiceStarted { sample: start }, Sound::VoiceStopped { sample: end }, Sound::Segment(segment)] = &sounds[..]
+        let [Sound::VoiceStarted { sample: start }, Sound::VoiceStopped { sample: end }, Sound::Segment(segment)] =
+            &sounds[..]
         else {
             panic!("{name}: {sounds:?}")
         };
@@ -100,7 +104,8 @@ fn german_is_understood_and_the_lead_in_is_not_heard_again() {
 fn noise_tones_and_broken_samples_give_no_words() {
     let mut clatter = hiss(2, 0.8);
     clatter.iter_mut().enumerate().for_each(|(n, sample)| *sample *= (-((n % 3_100) as f32) / 150.0).exp());
-    for noise in [hiss(1, 0.2), clatter, fixture("tone-8k.wav"), vec![0.0; SECOND], vec![f32::NAN; SECOND], Vec::new()] {
+    for noise in [hiss(1, 0.2), clatter, fixture("tone-8k.wav"), vec![0.0; SECOND], vec![f32::NAN; SECOND], Vec::new()]
+    {
         assert_eq!(segments(listen(&noise, &[])), []);
         assert_eq!(heard(&noise), "");
     }

@@ -15,7 +15,8 @@ use crate::scene::FACULTIES;
 
 #[test]
 fn a_spoken_german_question_gets_a_spoken_german_reply() {
-    let question = AudioFile::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/audio/frage.ogg")).unwrap();
+    let question =
+        AudioFile::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/audio/frage.ogg")).unwrap();
     let (mut spoken, mut speech) = (Vec::new(), Vec::new());
     let mut keep = |output| {
         match output {
@@ -31,6 +32,7 @@ fn a_spoken_german_question_gets_a_spoken_german_reply() {
     assert!(spoken.len() == 1 && spoken[0].contains("2.962"), "{spoken:?}");
 
     let (recognizer, _) = Store::from_env().unwrap().load::<Recognizer>(Request::new(Role::Hearing)).unwrap();
-    let heard = recognizer.transcribe(&audio::resample(&speech, voice::SAMPLE_RATE, ears::SAMPLE_RATE).unwrap()).unwrap().text;
+    let heard =
+        recognizer.transcribe(&audio::resample(&speech, voice::SAMPLE_RATE, ears::SAMPLE_RATE).unwrap()).unwrap().text;
     assert!(Language::detect(&heard) == Some(Language::GERMAN) && heard.contains("Deutschland"), "{heard}");
 }

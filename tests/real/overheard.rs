@@ -24,9 +24,16 @@ fn a_false_fact_is_corrected_in_the_lull_with_its_source() {
 
 #[test]
 fn a_pronoun_a_hedge_or_a_number_in_words_does_not_hide_a_false_fact() {
-    scene().say("I read a book on Alexander Fleming.").say("He was born in Canada, I think.").play().assert_said(&[("correction", "Scotland")]);
+    scene()
+        .say("I read a book on Alexander Fleming.")
+        .say("He was born in Canada, I think.")
+        .play()
+        .assert_said(&[("correction", "Scotland")]);
     scene().say("An octopus has five hearts, you know.").play().assert_said(&[("correction", "three")]);
-    scene().say("Die Zugspitze ist doch glaub ich viertausend Meter hoch.").play().assert_said(&[("correction", "2.962")]);
+    scene()
+        .say("Die Zugspitze ist doch glaub ich viertausend Meter hoch.")
+        .play()
+        .assert_said(&[("correction", "2.962")]);
 }
 
 #[test]
@@ -60,7 +67,8 @@ fn it_yields_to_a_voice_and_goes_on_in_the_next_lull() {
 
 #[test]
 fn without_a_lull_or_at_talkativeness_zero_a_correction_is_a_card() {
-    let busy = (0..12).fold(scene().say(FALSE_YEAR), |scene, _| scene.say("And then we all went off to have some lunch."));
+    let busy =
+        (0..12).fold(scene().say(FALSE_YEAR), |scene, _| scene.say("And then we all went off to have some lunch."));
     let mut quiet = scene().say(FALSE_YEAR);
     quiet.settings.talkativeness = 0;
     for played in [busy.play(), quiet.play()] {
@@ -97,7 +105,11 @@ fn a_decision_left_hanging_gets_a_nudge() {
 
 #[test]
 fn a_topic_that_holds_gets_a_remark_that_nobody_has_made() {
-    let lines = ["I do love the Eiffel Tower.", "The Eiffel Tower is the best thing in Paris.", "What a view you get from that tower."];
+    let lines = [
+        "I do love the Eiffel Tower.",
+        "The Eiffel Tower is the best thing in Paris.",
+        "What a view you get from that tower.",
+    ];
     let talk = lines.iter().cycle().take(36).fold(scene(), |scene, line| scene.say(line).wait(2.5));
     let played = talk.play();
     played.assert_said(&[("remark", "Eiffel")]);

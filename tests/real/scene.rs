@@ -85,7 +85,12 @@ impl Played {
     #[track_caller]
     pub fn assert_said(&self, expected: &[(&str, &str)]) {
         let spoken = self.spoken();
-        let fits = |(said, (kind, words)): (&&Contribution, &(&str, &str))| said.kind.to_string() == *kind && said.text.contains(words);
-        assert!(spoken.len() == expected.len() && spoken.iter().zip(expected).all(fits), "expected {expected:?}, got {spoken:#?}");
+        let fits = |(said, (kind, words)): (&&Contribution, &(&str, &str))| {
+            said.kind.to_string() == *kind && said.text.contains(words)
+        };
+        assert!(
+            spoken.len() == expected.len() && spoken.iter().zip(expected).all(fits),
+            "expected {expected:?}, got {spoken:#?}"
+        );
     }
 }

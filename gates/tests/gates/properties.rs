@@ -37,7 +37,10 @@ fn conversations() -> impl Iterator<Item = (u64, Room)> {
 /// Unprompted contributions, each at its first try.
 fn interjections(room: &Room) -> Vec<&Speech> {
     let mut begun = HashSet::new();
-    room.speeches.iter().filter(|speech| speech.candidate.kind != Kind::Reply && begun.insert(speech.candidate.id)).collect()
+    room.speeches
+        .iter()
+        .filter(|speech| speech.candidate.kind != Kind::Reply && begun.insert(speech.candidate.id))
+        .collect()
 }
 
 #[test]

@@ -42,7 +42,12 @@ impl Room {
             match action {
                 Action::Speak(id) => {
                     let candidate = self.offered[id as usize].clone();
-                    self.speeches.push(Speech { candidate, start: self.now, end: self.now + SPEECH, over_a_voice: self.talking });
+                    self.speeches.push(Speech {
+                        candidate,
+                        start: self.now,
+                        end: self.now + SPEECH,
+                        over_a_voice: self.talking,
+                    });
                     self.speaking = true;
                 }
                 Action::Yield(_) => self.end_speech(false),
@@ -62,7 +67,8 @@ impl Room {
         let until = self.now + seconds(length);
         loop {
             let speech_end = self.speeches.last().filter(|_| self.speaking).map(|speech| speech.end);
-            let Some(next) = speech_end.into_iter().chain(self.gates.deadline()).min().filter(|next| *next <= until) else {
+            let Some(next) = speech_end.into_iter().chain(self.gates.deadline()).min().filter(|next| *next <= until)
+            else {
                 break;
             };
             self.now = next;
@@ -93,7 +99,8 @@ impl Room {
 
     pub fn offer_with(&mut self, kind: Kind, change: impl FnOnce(&mut Candidate)) -> Id {
         let id = self.offered.len() as Id;
-        let mut candidate = Candidate { id, kind, about: self.now, fingerprint: 1000 + id, fit: 0.95, proven: true, eagerness: 0 };
+        let mut candidate =
+            Candidate { id, kind, about: self.now, fingerprint: 1000 + id, fit: 0.95, proven: true, eagerness: 0 };
         change(&mut candidate);
         self.offered.push(candidate.clone());
         self.send(Event::Offered(candidate));

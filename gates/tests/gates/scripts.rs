@@ -21,7 +21,10 @@ fn a_correction_lets_short_pauses_pass_and_takes_the_lull() {
     assert!(room.spoken().is_empty());
     room.wait(1.5);
     assert_eq!(room.spoken(), [id]);
-    assert_eq!(room.reasons(id), [Reason::WaitingForLull, Reason::SomeoneTalking, Reason::WaitingForLull, Reason::Lull]);
+    assert_eq!(
+        room.reasons(id),
+        [Reason::WaitingForLull, Reason::SomeoneTalking, Reason::WaitingForLull, Reason::Lull]
+    );
 }
 
 #[test]

@@ -33,7 +33,8 @@ pub fn pack(source: &Path, out: &Path) -> Result<(), BoxError> {
     let config: Config = read_config(source)?;
     require(config.durations.iter().copied().eq(0..config.durations.len()), "the durations 0, 1, 2 and so on")?;
     let weights = Weights::open(&source.join("model.safetensors"))?;
-    let tokenizer = fs::read(source.join("tokenizer.json")).map_err(|error| format!("cannot read tokenizer.json: {error}"))?;
+    let tokenizer =
+        fs::read(source.join("tokenizer.json")).map_err(|error| format!("cannot read tokenizer.json: {error}"))?;
     fs::write(out.join("tokens.txt"), token_list(&tokenizer, config.blank_token_id)?)
         .map_err(|error| format!("cannot write to {}: {error}", out.display()))?;
     decoder(&config, &weights)?.save(&out.join("decoder.onnx"), &[])?;
@@ -129,7 +130,8 @@ fn token_list(tokenizer: &[u8], blank: usize) -> Result<String, BoxError> {
     let tokenizer: Tokenizer = serde_json::from_slice(tokenizer).map_err(|error| format!("tokenizer.json: {error}"))?;
     let mut tokens: HashMap<usize, &str> = tokenizer.model.vocab.iter().map(|(token, &id)| (id, &**token)).collect();
     tokens.insert(blank, "<blk>");
-    let line = |id| Ok(format!("{} {id}\n", tokens.get(&id).ok_or_else(|| format!("tokenizer.json has no token {id}"))?));
+    let line =
+        |id| Ok(format!("{} {id}\n", tokens.get(&id).ok_or_else(|| format!("tokenizer.json has no token {id}"))?));
     (0..=blank).map(line).collect()
 }
 

@@ -34,7 +34,10 @@ pub struct Sizes {
 pub fn build(sizes: &Sizes, weights: &Weights) -> Result<Graph, BoxError> {
     require(sizes.subsampling_factor == 8, "eightfold subsampling")?;
     require(!(sizes.attention_bias || sizes.convolution_bias || sizes.scale_input), "no biases and unscaled input")?;
-    require(sizes.hidden_size > 0 && sizes.hidden_size.is_multiple_of(sizes.num_attention_heads), "heads of equal size")?;
+    require(
+        sizes.hidden_size > 0 && sizes.hidden_size.is_multiple_of(sizes.num_attention_heads),
+        "heads of equal size",
+    )?;
     let g = Graph::default();
     let features = g.input("audio_signal", Element::F32, &[1, sizes.num_mel_bins as i64, ANY]);
     // The layout asks for it, but a batch of one has no padding to mask.
@@ -156,7 +159,8 @@ impl Layer<'_> {
         let image = g.reshape(g.transpose(self.gated(signal, gate), &[0, 2, 1]), &[0, 0, 1, -1]);
         let (weight, bias) = self.depthwise_with_norm()?;
         let pad = self.sizes.conv_kernel_size as i64 / 2;
-        let x = g.conv(image, &weight, Some(&bias), &[("group", Int(hidden as i64)), ("pads", Ints(&[0, pad, 0, pad]))]);
+        let x =
+            g.conv(image, &weight, Some(&bias), &[("group", Int(hidden as i64)), ("pads", Ints(&[0, pad, 0, pad]))]);
         let x = g.transpose(g.reshape(x, &[0, 0, -1]), &[0, 2, 1]);
         let mix = self.tensor("conv.pointwise_conv2.weight", &[hidden, hidden, 1])?;
         Ok(g.linear(self.gated(x, x), &mix, None, PRECISION))

@@ -78,7 +78,9 @@ impl Reader<'_> {
         let end = self.words.articles.at(&self.tokens, at)?;
         let is_number = self.words.number_word(&self.tokens[at].lower).is_some();
         let is_meant = match self.unit(end) {
-            Some((unit, _)) => self.hedge(at).is_some() || is_number && !matches!(unit.kind, Kind::Duration | Kind::Factor),
+            Some((unit, _)) => {
+                self.hedge(at).is_some() || is_number && !matches!(unit.kind, Kind::Duration | Kind::Factor)
+            }
             None => is_number,
         };
         is_meant.then_some(Numeral { value: 1.0, start: at, end, style: Style::Words, ordinal: false, scale: 1.0 })
@@ -149,7 +151,8 @@ impl Reader<'_> {
             counted = counted.filter(|_| self.words.nouns.capitalised).or_else(|| Some(noun.stem(self.language)));
         }
         // "3D", and "Apollo 11" where nothing is counted.
-        let begins_name = self.tokens.get(end).is_some_and(|next| next.is_word() && next.span.start == self.span(low.start, end).end);
+        let begins_name =
+            self.tokens.get(end).is_some_and(|next| next.is_word() && next.span.start == self.span(low.start, end).end);
         let ends_name = counted.is_none()
             && high.is_none()
             && low.style == Style::Digits

@@ -87,7 +87,10 @@ impl Reader<'_> {
         }
         let years = if first % 100.0 == 0.0 && first < 2000.0 { 100.0 } else { 10.0 };
         let quantity = Quantity::new(self.span(at, end), first, Kind::Year);
-        Some((Quantity { upper: Some(first + years - 1.0), form: Form::Period, century_open: first < 100.0, ..quantity }, end))
+        Some((
+            Quantity { upper: Some(first + years - 1.0), form: Form::Period, century_open: first < 100.0, ..quantity },
+            end,
+        ))
     }
 
     /// A number that the words next to it make a century, a year of an era or a day.

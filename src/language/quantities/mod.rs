@@ -17,8 +17,6 @@ mod vocabulary;
 
 use std::ops::Range;
 
-
-
 pub use self::compare::{Agreement, compare};
 use self::reader::Reader;
 pub use self::rewrite::to_digits;

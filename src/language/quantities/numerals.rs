@@ -90,8 +90,8 @@ impl Reader<'_> {
     pub fn spoken(&self, at: usize) -> Option<Numeral> {
         let word = |at: usize| {
             let token = self.tokens.get(at).filter(|token| token.is_word())?;
-            let has_other_use = self.words.scales.at(&self.tokens, at).is_some()
-                || self.words.articles.at(&self.tokens, at).is_some();
+            let has_other_use =
+                self.words.scales.at(&self.tokens, at).is_some() || self.words.articles.at(&self.tokens, at).is_some();
             let (value, ordinal) = self.words.number_word(&token.lower).filter(|_| !has_other_use)?;
             Some(Numeral { ordinal, ..Numeral::new(value, at, at + 1, Style::Words) })
         };

@@ -1,8 +1,8 @@
 //! Writes spoken numbers as digits, the way sources write them.
 
+use super::Form;
 use super::numerals::{Numeral, tidy};
 use super::reader::Reader;
-use super::Form;
 use crate::language::Language;
 
 /// "Nineteen forty three" becomes "1943" and "three point five million" "3.5 million".

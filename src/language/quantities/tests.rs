@@ -308,10 +308,11 @@ fn spoken_numbers_become_digits() {
 
 #[test]
 fn any_jumble_gives_ordered_spans_that_agree_with_themselves() {
-    let pieces: Vec<_> = "0 1 07 19 1943 3,5 1.000 99999999999999999999 a one ein twenty third half hundred million Mio. \
+    let pieces: Vec<_> =
+        "0 1 07 19 1943 3,5 1.000 99999999999999999999 a one ein twenty third half hundred million Mio. \
         point Komma and to between in of - – . : / [ ] ' $ % ° m ft s er th May BC century zehnmal minus jeder İ ½ über"
-        .split_whitespace()
-        .collect();
+            .split_whitespace()
+            .collect();
     let mut random = fastrand::Rng::with_seed(7);
     for round in 0..3000 {
         let piece = |_| [pieces[random.usize(..pieces.len())], if random.u8(..4) == 0 { "" } else { " " }].concat();

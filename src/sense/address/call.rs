@@ -35,7 +35,11 @@ pub fn find_call(line: &str, names: &[&[String]], language: Language) -> Option<
         let (called, own) = request_in(sentence, names, language)?;
         let (before, after) = (&sentences[..index], &sentences[index + 1..]);
         // What follows a question is somebody else's turn.
-        let more = if own.ends_with('?') { 0 } else { after.iter().position(|s| s.ends_with('?')).map_or(after.len(), |i| i + 1) };
+        let more = if own.ends_with('?') {
+            0
+        } else {
+            after.iter().position(|s| s.ends_with('?')).map_or(after.len(), |i| i + 1)
+        };
         let request = [&[own.as_str()], &after[..more]].concat().join(" ").trim().to_owned();
         Some(match before.split_last() {
             Some((question, before)) if request.is_empty() && question.ends_with('?') => {
@@ -66,10 +70,12 @@ fn request_around(sentence: &str, words: &[Word], name: Range<usize>, language: 
     let phrases = PHRASES.get(language);
     let (head, tail) = (&sentence[..words[name.start].span.start], &sentence[words[name.end - 1].span.end..]);
     let (before, after) = (&words[..name.start], &words[name.end..]);
-    let (pause_before, pause_after) = (head.trim_end().ends_with(MARKS), tail.starts_with(MARKS) || tail.starts_with(" –"));
+    let (pause_before, pause_after) =
+        (head.trim_end().ends_with(MARKS), tail.starts_with(MARKS) || tail.starts_with(" –"));
     let is_greeting = |word: &Word| phrases.greetings.contains(&word.lower);
     let leads = before.iter().all(|word| is_greeting(word) || phrases.padding.contains(&word.lower));
-    let is_request = |text: &str| opens_request(text, language) || !matches!(Intent::of(text, language), Intent::Question);
+    let is_request =
+        |text: &str| opens_request(text, language) || !matches!(Intent::of(text, language), Intent::Question);
     let is_question = sentence.ends_with('?');
 
     if after.is_empty() && !leads {
@@ -78,7 +84,9 @@ fn request_around(sentence: &str, words: &[Word], name: Range<usize>, language: 
         let calls = match pause_before {
             true => is_question || is_request(&request),
             false if !matches!(Intent::of(&request, language), Intent::Question) => true,
-            false => is_question && opens_request(&request, language) && !phrases.before_a_mention.contains(&last.lower),
+            false => {
+                is_question && opens_request(&request, language) && !phrases.before_a_mention.contains(&last.lower)
+            }
         };
         return calls.then_some(request);
     }

@@ -67,7 +67,8 @@ impl Intent {
         let fits = |fixed: Fixed, phrase: &String| {
             let phrase = bare(phrase, language);
             // The length of time may stand anywhere: "sei zehn Minuten still".
-            let with_length = || core.split_whitespace().next() == phrase.split_whitespace().next() || core.ends_with(&phrase);
+            let with_length =
+                || core.split_whitespace().next() == phrase.split_whitespace().next() || core.ends_with(&phrase);
             core == phrase
                 || fixed == Fixed::Hush
                     && length.is_some()
@@ -98,7 +99,8 @@ impl Intent {
 pub(super) fn opens_request(text: &str, language: Language) -> bool {
     let phrases = PHRASES.get(language);
     let words = words::split(text);
-    let is_padding = |word: &&words::Word| phrases.padding.contains(&word.lower) && !phrases.imperatives.contains(&word.lower);
+    let is_padding =
+        |word: &&words::Word| phrases.padding.contains(&word.lower) && !phrases.imperatives.contains(&word.lower);
     let mut words = words.iter().skip_while(is_padding).map(|word| word.lower.as_str());
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
     phrases.question_words.contains(first)
@@ -118,7 +120,8 @@ pub fn is_whole_request(request: &str, language: Language) -> bool {
 /// Whether a line that comes right after a reply, without the name, is plainly another question for Kibitz.
 pub fn is_follow_up(line: &Sentence, language: Language) -> bool {
     let words = words::split(&line.text);
-    let continues = PHRASES.get(language).continuations.iter().any(|phrase| grammar::begins_with(&words, phrase).is_some());
+    let continues =
+        PHRASES.get(language).continuations.iter().any(|phrase| grammar::begins_with(&words, phrase).is_some());
     let grammar = grammar::of(language);
     let is_personal = |word: &words::Word| {
         [&grammar.speakers, &grammar.listeners, &grammar.acquaintances].iter().any(|set| set.contains(&word.lower))

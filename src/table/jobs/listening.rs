@@ -18,8 +18,10 @@ impl Workshop {
     pub fn transcribe(&self, ticket: &Ticket, segment: Segment, start: Time) -> Job<Outcome> {
         let faculties = self.faculties.clone();
         Job::new(Priority::Hearing, ticket, move || {
-            let transcript = faculties.recognizer().and_then(|ears| ears.transcribe_after(&segment.lead_in, &segment.samples));
-            let cost = COST_PER_CLIP + length_of((segment.lead_in.len() + segment.samples.len()) as u64).mul_f64(COST_PER_SECOND);
+            let transcript =
+                faculties.recognizer().and_then(|ears| ears.transcribe_after(&segment.lead_in, &segment.samples));
+            let cost = COST_PER_CLIP
+                + length_of((segment.lead_in.len() + segment.samples.len()) as u64).mul_f64(COST_PER_SECOND);
             Step::last(Outcome::Transcribed(transcript.map(|transcript| utterance(transcript, &segment, start))), cost)
         })
     }
@@ -29,7 +31,12 @@ fn utterance(Transcript { text, words }: Transcript, segment: &Segment, start: T
     let at_second = |second: f32| seconds(start + Duration::try_from_secs_f32(second).unwrap_or_default());
     let at_sample = |sample: u64| start + length_of(sample.saturating_sub(segment.start));
     let words: Vec<_> = (words.into_iter())
-        .map(|it| HeardWord { start: at_second(it.start), end: at_second(it.end), text: it.text, confidence: it.confidence })
+        .map(|it| HeardWord {
+            start: at_second(it.start),
+            end: at_second(it.end),
+            text: it.text,
+            confidence: it.confidence,
+        })
         .collect();
     let (start, end) = (at_sample(segment.speech.start), at_sample(segment.speech.end));
     (!words.is_empty()).then_some(Utterance { start, end, speaker: None, text, words })

@@ -21,19 +21,42 @@ use super::hearing::Utterance;
 pub(super) enum Outcome {
     /// `None` if the sound held no words.
     Transcribed(Result<Option<Utterance>>),
-    Read { turn: Id, reading: Result<Reading> },
+    Read {
+        turn: Id,
+        reading: Result<Reading>,
+    },
     /// For overheard talk.
-    Found { place: Place, found: Found },
+    Found {
+        place: Place,
+        found: Found,
+    },
     /// For a request.
-    LookedUp { id: Id, found: LookedUp },
+    LookedUp {
+        id: Id,
+        found: LookedUp,
+    },
     /// More of a reply.
-    Written { id: Id, clauses: Vec<String>, complete: bool },
+    Written {
+        id: Id,
+        clauses: Vec<String>,
+        complete: bool,
+    },
     /// A checked wording of a correction, with the sound of its first clause.
-    Worded { id: Id, clauses: Vec<String>, first: Sound },
+    Worded {
+        id: Id,
+        clauses: Vec<String>,
+        first: Sound,
+    },
     /// The sound of a draft's next clause.
-    Rendered { id: Id, sound: Sound },
+    Rendered {
+        id: Id,
+        sound: Sound,
+    },
     /// With the draft that cannot go on, if any.
-    Failed { id: Option<Id>, error: anyhow::Error },
+    Failed {
+        id: Option<Id>,
+        error: anyhow::Error,
+    },
 }
 
 /// Makes one table's jobs.

@@ -5,14 +5,14 @@ use kibitz_gates::Id;
 
 use super::{Outcome, Workshop};
 use crate::language::Language;
-use crate::sense::{Answer, Claim, Finding, Inquiry, Line, Quotation, Sentence, Verdict};
+use crate::sense::{Answer, Claim, Finding, Inquiry, Line, Quotation, Verdict};
 use crate::table::Faculties;
 use crate::table::conversation::Place;
 use crate::work::{Job, Priority, Step, Ticket};
 
 /// How surely a passage must answer a question. Nobody minds a near miss as much after asking for it.
-const ANSWERS_UNASKED: f32 = 0.4;
-const ANSWERS_WHEN_ASKED: f32 = 0.25;
+const ANSWERS_UNASKED: f32 = 0.3;
+const ANSWERS_WHEN_ASKED: f32 = 0.15;
 
 pub struct Reading {
     pub line: Line,
@@ -33,7 +33,10 @@ pub enum LookedUp {
     OwnKnowledge,
     NoAnswer,
     /// The last claim, supported or refuted.
-    Claim { turn: Id, finding: Box<Finding> },
+    Claim {
+        turn: Id,
+        finding: Box<Finding>,
+    },
     NoVerdict,
 }
 
@@ -54,7 +57,14 @@ impl Workshop {
     }
 
     /// As urgent as a reply, which waits until every line before it is read.
-    pub fn read(&self, ticket: &Ticket, turn: Id, text: String, topics: Vec<String>, language: Language) -> Job<Outcome> {
+    pub fn read(
+        &self,
+        ticket: &Ticket,
+        turn: Id,
+        text: String,
+        topics: Vec<String>,
+        language: Language,
+    ) -> Job<Outcome> {
         self.inquire(Priority::Reply, ticket, language, move |inquiry, faculties| {
             let reading = inquiry.read(&text).and_then(|line| {
                 let rivals = topics.iter().filter(|_| topics.len() > 1);
@@ -73,12 +83,26 @@ impl Workshop {
 
     pub fn answer(&self, ticket: &Ticket, place: Place, question: Claim, language: Language) -> Job<Outcome> {
         self.inquire(Priority::Check, ticket, language, move |inquiry, _| {
-            let found = |it: Answer| Found::Answer { question: question.text.clone(), answer: Box::new(it.source), fit: it.score };
-            Ok(Outcome::Found { place, found: inquiry.answer(&question, ANSWERS_UNASKED)?.map_or(Found::Nothing, found) })
+            let found = |it: Answer| Found::Answer {
+                question: question.text.clone(),
+                answer: Box::new(it.source),
+                fit: it.score.sqrt(),
+            };
+            Ok(Outcome::Found {
+                place,
+                found: inquiry.answer(&question, ANSWERS_UNASKED)?.map_or(Found::Nothing, found),
+            })
         })
     }
 
-    pub fn remark(&self, ticket: &Ticket, place: Place, recent: Vec<Sentence>, all: String, language: Language) -> Job<Outcome> {
+    pub fn remark(
+        &self,
+        ticket: &Ticket,
+        place: Place,
+        recent: Vec<Line>,
+        all: String,
+        language: Language,
+    ) -> Job<Outcome> {
         self.inquire(Priority::Background, ticket, language, move |inquiry, _| {
             let found = |(fact, fit)| Found::Fact { fact: Box::new(fact), fit };
             Ok(Outcome::Found { place, found: inquiry.remark(&recent, &all)?.map_or(Found::Nothing, found) })

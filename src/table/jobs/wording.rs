@@ -88,9 +88,10 @@ impl Workshop {
     fn sound(&self, clause: &str, persona: &Persona, language: Language) -> Result<(Sound, Duration)> {
         let letters = voice::spoken_form(clause, language).len();
         let sound = match self.rendering {
-            Rendering::Silent => {
-                Sound { for_room: vec![0; letters * voice::SAMPLE_RATE as usize / LETTERS_PER_SECOND], for_ears: Vec::new() }
-            }
+            Rendering::Silent => Sound {
+                for_room: vec![0; letters * voice::SAMPLE_RATE as usize / LETTERS_PER_SECOND],
+                for_ears: Vec::new(),
+            },
             Rendering::Voice => {
                 let samples = self.faculties.voice(persona, language)?.speak(clause)?;
                 let for_ears = audio::resample(&samples, voice::SAMPLE_RATE, ears::SAMPLE_RATE)?;
@@ -116,7 +117,11 @@ impl Workshop {
                 if complete {
                     clauses.push(if has_words { &lines.unsourced } else { &lines.no_answer }.say(0).to_owned());
                 }
-                Step { output: (!clauses.is_empty()).then_some(Outcome::Written { id, clauses, complete }), cost, last: complete }
+                Step {
+                    output: (!clauses.is_empty()).then_some(Outcome::Written { id, clauses, complete }),
+                    cost,
+                    last: complete,
+                }
             });
             or_failed(Some(id), step)
         })
@@ -141,7 +146,14 @@ impl Workshop {
         }))
     }
 
-    fn vet(&self, id: Id, wording: &str, finding: &Finding, persona: &Persona, language: Language) -> Result<Step<Outcome>> {
+    fn vet(
+        &self,
+        id: Id,
+        wording: &str,
+        finding: &Finding,
+        persona: &Persona,
+        language: Language,
+    ) -> Result<Step<Outcome>> {
         let source = finding.source.as_ref().context("a correction has no source")?;
         let mut inquiry = self.faculties.sense.inquiry(language);
         let fact = brain::stated_fact(wording, cited(source), value(finding), language);
