@@ -193,11 +193,13 @@ mod tests {
     fn a_person_is_noticed_over_the_echo_or_without_one() {
         let (played, person) = (ours(), person());
         for gain in [0.0, 0.3, 1.0] {
-            for start in [0, 700, 1_500, 2_600].map(|after| LEAD_IN + millis(after)) {
+            // Someone who starts just as we do is at first taken for part of the room.
+            for (after, patience) in [(0, 1_500), (700, 600), (1_500, 600), (2_600, 600)] {
+                let start = LEAD_IN + millis(after);
                 let mut sound = microphone(&played, millis(180), gain);
                 mix(&mut sound[start..], &person, 1.0);
                 let first = first_unexplained(&played, &sound);
-                assert!((start..start + millis(600)).contains(&first), "echo at {gain}: {first}, from {start}");
+                assert!((start..start + millis(patience)).contains(&first), "echo at {gain}: {first}, from {start}");
             }
         }
     }

@@ -140,12 +140,12 @@ mod tests {
         let outline = markdown(
             "---\ntitle: \"The Mill\"\ntags: [a]\n---\n## History\nIt was **built** in ~~1810~~ 1820 by\nthe \
              [town](town.md).![photo](a.png)[^1]\n\n```\nlet x = 1;\n```\n\n- Two wheels\n  - One of `oak`\n- A pond\n\n\
-             | Part | Year |\n|---|---|\n| Roof | 1901 |\n| Door | |\n",
+             | Part | Year |\n|---|---|\n| Roof | 1901 |\n| Door | |\n\n[^1]: A note.",
         );
         assert_eq!(outline.title.as_deref(), Some("The Mill"));
         assert_eq!(outline.paragraphs[0].heading, "History");
         let expected = ["It was built in 1820 by the town.", "Two wheels", "One of oak", "A pond"];
-        assert_eq!(texts(&outline), [&expected[..], &["Part: Roof; Year: 1901", "Part: Door"]].concat());
+        assert_eq!(texts(&outline), [&expected[..], &["Part: Roof; Year: 1901", "Part: Door", "A note."]].concat());
     }
 
     #[test]

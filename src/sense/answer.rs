@@ -73,7 +73,7 @@ impl Inquiry<'_> {
                 None => self.relate(&judge, &evidence.premise, &granted)?,
             };
             answer.signals.set_relation("granted", relation);
-            (answer.score, answer.examined) = (Weighings::of(language).answers.probability(&answer.signals), true);
+            (answer.score, answer.examined) = (Weighings::of(language).answers.probability(&answer.signals) * answer.signals.trust(), true);
             if answer.score >= SURE {
                 break;
             }

@@ -235,7 +235,7 @@ impl Inquiry<'_> {
         }
         let weighings = Weighings::of(language);
         let weighing = if judge.second.is_some() { &weighings.refutes } else { &weighings.refutes_alone };
-        (assessment.score, assessment.suspected) = (weighing.probability(signals), true);
+        (assessment.score, assessment.suspected) = (weighing.probability(signals) * signals.trust(), true);
         assessment.fix =
             repaired.filter(|(repaired, _)| repaired.contradiction < 0.5).map(|(repaired, Repair { fix, .. })| {
                 let is_clear = fix.is_number || grammar::of(language).capitals_mark_names;
@@ -244,6 +244,7 @@ impl Inquiry<'_> {
         let key = assessment.fix.as_ref().map(|fix| fix.right.as_str());
         assessment.source.excerpt = excerpt(&passage.text, said, key, passage.language);
         crate::probe!("assess", aligned, premise, relation, assessment.fix, assessment.score);
+        crate::probe!("S", assessment.score, aligned, passage.text, weighings.bears.probability(&assessment.first_signals), serde_json::to_string(&assessment.signals.0)?);
         Ok(())
     }
 

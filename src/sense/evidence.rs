@@ -13,6 +13,8 @@ const SEARCHED: usize = 7;
 const SEARCHED_BY_NAME: usize = 4;
 /// After this many of the best hits, the next sentence is read too if it leans on them.
 const FOLLOWED: usize = 2;
+/// Below this similarity, a passage shares words with the sentence only by chance.
+const UNRELATED: f32 = 0.15;
 
 pub(super) struct Evidence {
     pub hit: Hit,
@@ -46,6 +48,7 @@ impl Inquiry<'_> {
         }
         hits.sort_by(|a, b| a.passage.id.cmp(&b.passage.id).then(b.score.total_cmp(&a.score)));
         hits.dedup_by_key(|hit| hit.passage.id);
+        hits.retain(|hit| hit.similarity >= UNRELATED);
         hits.into_iter().filter_map(|hit| self.weigh(hit, &sentence, &before).transpose()).collect()
     }
 

@@ -73,7 +73,7 @@ impl Inquiry<'_> {
         let verdict = match supports {
             true => Verdict::Supported,
             false if score < judge.threshold => return Ok(Finding::unknown(&judged, score)),
-            false if self.may_be_misheard(best, claim) => return Ok(Finding::unknown(&judged, 0.0)),
+            false if self.may_be_misheard(best, claim) => { crate::probe!("assess", judged, "MISHEARD", claim.unsure, 1.0); return Ok(Finding::unknown(&judged, 0.0)) }
             false => Verdict::Refuted,
         };
         Ok(Finding { verdict, score, claim: judged, source: Some(source), fix, proven: judge.proven })

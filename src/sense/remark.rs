@@ -10,6 +10,10 @@ use crate::language::{quantities, words};
 use crate::text_models::similarity;
 
 const SEARCHED: usize = 40;
+/// How often a subject that is no name must have come up.
+const MENTIONS: usize = 3;
+/// A sentence that names its subject later than this is about something else from the article.
+const NAMED_WITHIN: usize = 7;
 const MIN_WORDS: usize = 8;
 /// A sentence that shares more of its words with the talk than this is no news.
 const ALREADY_SAID: f32 = 0.6;
@@ -41,15 +45,18 @@ impl Inquiry<'_> {
         let names = names.collect::<Vec<_>>().join(" ");
         // A stray "school" or "church" is no talk about the article of that name.
         let (named, stems) = (Vocabulary::of(&names, language), words::content_stems(&lines.join(" "), language));
-        let is_talked_of =
-            |subject: String| named.has(&subject) || stems.iter().filter(|stem| **stem == subject).count() > 2;
+        let is_talked_of = |title: &str| {
+            let (known, all) = named.overlap(title);
+            let is_frequent = |own: &String| stems.iter().filter(|stem| *stem == own).count() >= MENTIONS;
+            2 * known >= all || words::content_stems(title, language).iter().all(is_frequent)
+        };
         let said = Vocabulary::of(all, language);
         let query = Query { text: &names, embedding: &topic, context: &[], language };
         let hits = self.search(&query, SEARCHED)?.into_iter().filter(|Hit { passage, .. }| {
             let (known, all) = said.overlap(&passage.text);
             passage.language == language
                 && stands_alone(passage)
-                && subject(passage).is_some_and(is_talked_of)
+                && is_talked_of(&passage.title)
                 && (known as f32) < ALREADY_SAID * all as f32
         });
         let merit = |hit: &Hit| {
@@ -64,16 +71,12 @@ impl Inquiry<'_> {
     }
 }
 
-/// The stem of a word of the title that the sentence itself uses.
-fn subject(passage: &Passage) -> Option<String> {
-    let own = Vocabulary::of(&passage.text, passage.language);
-    words::content_stems(&passage.title, passage.language).into_iter().rev().find(|stem| own.has(stem))
-}
-
 /// Whether the sentence makes sense, whole, to people who have not read its article.
 fn stands_alone(passage: &Passage) -> bool {
-    let Passage { text, language, .. } = passage;
+    let Passage { text, title, language, .. } = passage;
+    let opening = text.split_whitespace().take(NAMED_WITHIN).collect::<Vec<_>>().join(" ");
     (MIN_WORDS..=MAX_WORDS).contains(&text.split_whitespace().count())
         && text.ends_with('.')
+        && Vocabulary::of(&opening, *language).has_any(title)
         && !grammar::leans_back(text, *language)
 }

@@ -11,6 +11,11 @@ const FLOOR: f32 = 1e-4;
 /// In log-odds. A model's last bit of certainty is worth another amount than its first.
 const BEYOND_DOUBT: f32 = 4.0;
 
+const SIMILAR: f32 = 0.25;
+const RELEVANT: f32 = -2.0;
+const BARELY_RELEVANT: f32 = -5.0;
+const FAR_FETCHED: f32 = 0.7;
+
 /// A signal that is absent counts as zero.
 #[derive(Clone, Debug, Default)]
 pub struct Signals(pub Vec<(String, f32)>);
@@ -20,10 +25,22 @@ impl Signals {
         self.0.push((name.to_owned(), value.into()));
     }
 
+    fn get(&self, wanted: &str) -> f32 {
+        self.0.iter().find(|(name, _)| name == wanted).map_or(0.0, |(_, value)| *value)
+    }
+
     /// Whether more than one stray word ties the sentence to the passage.
     pub(super) fn is_anchored(&self) -> bool {
-        let is_set = |wanted: &str| self.0.iter().any(|(name, value)| name == wanted && *value > 0.0);
-        is_set("known_names") || is_set("title_was_said") || !is_set("only_one_shared_word")
+        self.get("known_names") + self.get("title_was_said") > 0.0 || self.get("only_one_shared_word") == 0.0
+    }
+
+    /// What a score is worth, given that nearly all talk is about nothing in the library.
+    ///
+    /// The weights are fitted on sentences near its subjects. Far from them, a judge finds contradictions everywhere.
+    pub(super) fn trust(&self) -> f32 {
+        let relevance_needed = if self.get("only_one_shared_word") > 0.0 { RELEVANT } else { BARELY_RELEVANT };
+        let is_close = self.get("similarity") >= SIMILAR && self.get("relevance") >= relevance_needed;
+        if is_close || self.get("title_was_said") > 0.0 { 1.0 } else { FAR_FETCHED }
     }
 
     /// The odds say more than the probabilities, which crowd near 0 and 1.

@@ -90,7 +90,7 @@ mod tests {
     use super::*;
 
     fn headers(pairs: &[(HeaderName, &str)]) -> HeaderMap {
-        pairs.iter().map(|(name, value)| (name.clone(), value.parse().unwrap())).collect()
+        pairs.iter().map(|(name, value)| (name.clone(), axum::http::HeaderValue::from_bytes(value.as_bytes()).unwrap())).collect()
     }
 
     fn credentials(token: &str, port: u16) -> Credentials {
