@@ -79,6 +79,9 @@ fn row(role: &str, status: &Result<Status, Error>) -> Row {
     let without = |notes: String| [role.to_owned(), "none".to_owned(), String::new(), String::new(), notes];
     let status = match status {
         Ok(status) => status,
+        Err(Error::NoCandidate { reasons, .. }) if role.starts_with(Role::Voice.name()) => {
+            return without(format!("{reasons}; espeak-ng speaks instead"));
+        }
         Err(Error::NoCandidate { reasons, .. }) => return without(reasons.clone()),
         Err(error) => return without(error.to_string()),
     };
@@ -125,7 +128,7 @@ mod tests {
             table(&[row("wording", &Ok(status)), row("voice (de)", &Err(none))]),
             "ROLE        MODEL     SIZE  LICENCE  NOTES\n\
              wording     small  1.50 MB  MIT      fallback for large: refused\n\
-             voice (de)  none                     deep: refused\n"
+             voice (de)  none                     deep: refused; espeak-ng speaks instead\n"
         );
     }
 }

@@ -73,7 +73,8 @@ impl Inquiry<'_> {
                 None => self.relate(&judge, &evidence.premise, &granted)?,
             };
             answer.signals.set_relation("granted", relation);
-            (answer.score, answer.examined) = (Weighings::of(language).answers.probability(&answer.signals) * answer.signals.trust(), true);
+            (answer.score, answer.examined) =
+                (Weighings::of(language).answers.probability(&answer.signals) * answer.signals.trust(), true);
             if answer.score >= SURE {
                 break;
             }

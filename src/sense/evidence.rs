@@ -38,9 +38,11 @@ impl Inquiry<'_> {
     /// In no particular order.
     pub(super) fn evidence(&mut self, said: &Claim) -> Result<Vec<Evidence>> {
         let language = self.language;
-        let text = if said.unsure.is_some() { self.respell(&said.text) } else { said.text.clone() };
-        let sentence = quantities::to_digits(&grammar::without_fillers(&text, language), language);
-        let before: Vec<&str> = said.before.iter().map(String::as_str).collect();
+        let spelled = |text: &String| if said.unsure.is_some() { self.respell(text) } else { text.clone() };
+        // Digits first, or the "oh" of "fourteen oh five" would go as a filler.
+        let sentence = grammar::without_fillers(&quantities::to_digits(&spelled(&said.text), language), language);
+        let before: Vec<String> = said.before.iter().map(spelled).collect();
+        let before: Vec<&str> = before.iter().map(String::as_str).collect();
         let mut hits = self.hits(&sentence, &before, SEARCHED)?;
         let is_in_library = |name: &str| self.is_in_library(name);
         if let Resolution::Named(named) = referents::resolve(&sentence, &before, is_in_library, language) {

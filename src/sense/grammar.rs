@@ -27,6 +27,7 @@ pub(super) struct Grammar {
     pub back_references: WordSet,
     pub speakers: WordSet,
     own: WordSet,
+    not_names: WordSet,
     auxiliaries: WordSet,
     pub listeners: WordSet,
     pub acquaintances: WordSet,
@@ -98,16 +99,22 @@ pub(super) fn is_about_own_things(text: &str, language: Language) -> bool {
     words::split(text).first().is_some_and(|word| of(language).own.contains(&word.lower))
 }
 
-/// What a question takes for granted, as a statement: "who built it?" becomes "someone built it."
-pub(super) fn presupposition(question: &str, language: Language) -> String {
+/// Where the first question word stands, and what takes its place in a statement.
+pub(super) fn question_word(question: &str, language: Language) -> Option<(Range<usize>, &'static str)> {
     let words = words::split(question);
-    let asking = (0..words.len()).find_map(|start| {
+    (0..words.len()).find_map(|start| {
         let fitting =
             of(language).stand_ins.iter().filter_map(|(phrase, it)| Some((begins_with(&words[start..], phrase)?, it)));
-        fitting.max().map(|(length, stand_in)| (words[start].span.start..words[start + length - 1].span.end, stand_in))
-    });
+        fitting
+            .max()
+            .map(|(length, stand_in)| (words[start].span.start..words[start + length - 1].span.end, stand_in.as_str()))
+    })
+}
+
+/// What a question takes for granted, as a statement: "who built it?" becomes "someone built it."
+pub(super) fn presupposition(question: &str, language: Language) -> String {
     let mut statement = question.trim_end_matches('?').to_owned();
-    if let Some((span, stand_in)) = asking {
+    if let Some((span, stand_in)) = question_word(question, language) {
         statement.replace_range(span, stand_in);
     }
     as_sentence(&statement)
@@ -177,6 +184,9 @@ pub(super) fn terms(text: &str, language: Language) -> Vec<Range<usize>> {
         .iter()
         .filter(|word| word.is_capitalised() && (!word.is_small(language) || text[..word.span.start].ends_with('&')))
     {
+        if of(language).not_names.contains(&word.lower) {
+            continue;
+        }
         let bare = word.text.strip_suffix("'s").or(word.text.strip_suffix("’s")).unwrap_or(word.text);
         let end = word.span.start + bare.len();
         match terms.last_mut() {

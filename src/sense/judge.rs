@@ -73,7 +73,10 @@ impl Inquiry<'_> {
         let verdict = match supports {
             true => Verdict::Supported,
             false if score < judge.threshold => return Ok(Finding::unknown(&judged, score)),
-            false if self.may_be_misheard(best, claim) => { crate::probe!("assess", judged, "MISHEARD", claim.unsure, 1.0); return Ok(Finding::unknown(&judged, 0.0)) }
+            false if self.may_be_misheard(best, claim) => {
+                crate::probe!("assess", judged, "MISHEARD", claim.unsure, 1.0);
+                return Ok(Finding::unknown(&judged, 0.0));
+            }
             false => Verdict::Refuted,
         };
         Ok(Finding { verdict, score, claim: judged, source: Some(source), fix, proven: judge.proven })
@@ -97,10 +100,7 @@ impl Inquiry<'_> {
         // The claim has digits by now, so a number word is recognised by being one.
         let is_number_word =
             |heard: &str| heard.contains(char::is_alphabetic) && !quantities::find(heard, language).is_empty();
-        claim
-            .unsure
-            .iter()
-            .flatten()
-            .any(|heard| has_number && is_number_word(heard) || words::split(heard).iter().any(is_key))
+        let mut unsure = claim.unsure.iter().flatten().filter(|heard| claim.text.contains(heard.as_str()));
+        unsure.any(|heard| has_number && is_number_word(heard) || words::split(heard).iter().any(is_key))
     }
 }

@@ -3,18 +3,19 @@
 use anyhow::Result;
 
 use super::triage::Reading;
-use super::{Inquiry, grammar};
+use super::{Inquiry, grammar, referents};
 use crate::knowledge::Query;
 use crate::language::{Language, sentences};
 
 /// A line past this is a monologue or a paste; the rest of it is read as one piece.
 const MAX_SENTENCES: usize = 12;
+const WINDOW: usize = 4;
 /// Similarity to the closest passage at which a line has no substance, and at which it has all.
 const SUBSTANCE: (f32, f32) = (0.22, 0.5);
 
 const CLAIM: f32 = 0.1;
 const NOT_ASSERTED: f32 = 0.75;
-const QUESTION: f32 = 0.25;
+const QUESTION: f32 = 0.5;
 /// For "I wonder how ...", and for transcripts without punctuation.
 const UNMARKED_QUESTION: f32 = 0.85;
 const DISTRESS: f32 = 0.7;
@@ -32,6 +33,8 @@ pub struct Line {
     /// All its sentences as one.
     pub whole: Sentence,
     pub sentences: Vec<Sentence>,
+    /// Each run of [`WINDOW`] sentences of a longer line. Heard speech runs several people's turns together.
+    windows: Vec<Sentence>,
     /// How much the library knows about it, from 0 to 1.
     pub substance: f32,
 }
@@ -48,10 +51,12 @@ impl Inquiry<'_> {
             0 | 1 => vec![whole.clone()],
             _ => parts.iter().map(|part| self.read_sentence(part)).collect::<Result<_>>()?,
         };
+        let windows = parts.windows(WINDOW).filter(|_| parts.len() > WINDOW);
+        let windows = windows.map(|window| self.read_sentence(&window.join(" "))).collect::<Result<_>>()?;
         let query = Query { text, embedding: &whole.embedding, context: &[], language: self.language };
         let closest = self.search(&query, 3)?.iter().map(|hit| hit.similarity).fold(0.0, f32::max);
         let substance = ((closest - SUBSTANCE.0) / (SUBSTANCE.1 - SUBSTANCE.0)).clamp(0.0, 1.0);
-        Ok(Line { whole, sentences, substance })
+        Ok(Line { whole, sentences, windows, substance })
     }
 
     fn read_sentence(&mut self, text: &str) -> Result<Sentence> {
@@ -66,12 +71,15 @@ impl Sentence {
         self.text.trim_end().ends_with('?')
     }
 
-    pub fn asks_for_a_fact(&self) -> bool {
-        self.reading.factual_question >= QUESTION
+    fn is_meant_as_question(&self) -> bool {
+        self.reading.factual_question >= if self.is_question() { QUESTION } else { UNMARKED_QUESTION }
     }
 
-    pub fn is_open_question(&self) -> bool {
-        self.asks_for_a_fact() && (self.is_question() || self.reading.factual_question >= UNMARKED_QUESTION)
+    /// "Does she get free books?" is about somebody's life, however factual it sounds.
+    pub fn is_open_question(&self, language: Language) -> bool {
+        let text = &self.text;
+        self.is_meant_as_question()
+            && (grammar::question_word(text, language).is_some() || !referents::has_pronoun(text, language))
     }
 }
 
@@ -81,22 +89,32 @@ impl Line {
         let meant = sentence.reading.not_asserted.max(self.whole.reading.not_asserted) < NOT_ASSERTED;
         sentence.reading.claim >= CLAIM
             && meant
-            && !(sentence.is_open_question() && sentence.reading.factual_question > sentence.reading.claim)
+            && !(sentence.is_meant_as_question() && sentence.reading.factual_question > sentence.reading.claim)
     }
 
-    fn strongest(&self, head: impl Fn(&Reading) -> f32, bar: f32) -> Option<f32> {
-        let readings = self.sentences.iter().chain([&self.whole]).map(|sentence| head(&sentence.reading));
-        readings.reduce(f32::max).filter(|strength| *strength >= bar)
+    /// The stretch that scores highest at or above `bar`: its score, and the index of its last sentence.
+    fn strongest(&self, score: impl Fn(&Sentence) -> f32, bar: f32, with_sentences: bool) -> Option<(f32, usize)> {
+        let windows = self.windows.iter().zip(WINDOW - 1..);
+        let sentences = self.sentences.iter().zip(0..).filter(|_| with_sentences);
+        let stretches =
+            [(&self.whole, self.sentences.len().saturating_sub(1))].into_iter().chain(windows).chain(sentences);
+        stretches
+            .map(|(stretch, last)| (score(stretch), last))
+            .filter(|it| it.0 >= bar)
+            .max_by(|a, b| a.0.total_cmp(&b.0))
     }
 
-    /// How surely the speaker is in real distress, if at all.
-    pub fn distress(&self, language: Language) -> Option<f32> {
-        Some(self.whole.reading.distress)
-            .filter(|it| *it >= DISTRESS && grammar::is_personal(&self.whole.text, language))
+    /// How surely the speaker is in real distress, if at all, and up to which sentence.
+    pub fn distress(&self, language: Language) -> Option<(f32, usize)> {
+        self.strongest(
+            |it| if grammar::is_personal(&it.text, language) { it.reading.distress } else { 0.0 },
+            DISTRESS,
+            false,
+        )
     }
 
-    /// How surely the line asks the table to settle a choice, if at all.
-    pub fn decision(&self) -> Option<f32> {
-        self.strongest(|reading| reading.decision, DECISION)
+    /// How surely the line asks the table to settle a choice, if at all, and up to which sentence.
+    pub fn decision(&self) -> Option<(f32, usize)> {
+        self.strongest(|it| it.reading.decision, DECISION, true)
     }
 }

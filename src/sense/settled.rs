@@ -7,7 +7,7 @@ use super::{Finding, Quotation, Sentence, grammar};
 use crate::language::quantities::{self, Agreement};
 use crate::language::{Language, words};
 
-/// An objection needs less when it takes up a word of the claim or of its source.
+/// An objection has to be plain and come at once, unless it takes up a word of the claim or of its source.
 const OBJECTION: f32 = 0.55;
 const OBJECTION_ON_THE_SUBJECT: f32 = 0.2;
 const CLAIM: f32 = 0.5;
@@ -32,15 +32,15 @@ impl Cause {
     /// `later` is what was said since, each sentence with how many turns later it came.
     pub fn is_settled_by(&self, later: &[(usize, &Sentence)], language: Language) -> bool {
         let reads = |head: fn(&Reading) -> bool| later.iter().any(|(_, sentence)| head(&sentence.reading));
-        let mut later = later.iter().map(|(distance, sentence)| (*distance <= DIRECT_RESPONSE, sentence));
+        let mut later = later.iter().copied();
         match self {
-            Self::FalseClaim(finding) => later.any(|(direct, sentence)| {
-                direct && objects(sentence, finding, language) || gives_right_value(&sentence.text, finding, language)
+            Self::FalseClaim(finding) => later.any(|(turns, sentence)| {
+                objects(sentence, turns, finding, language) || gives_right_value(&sentence.text, finding, language)
             }),
-            Self::Question { question, answer } => later.any(|(direct, sentence)| {
+            Self::Question { question, answer } => later.any(|(turns, sentence)| {
                 sentence.reading.shrug < SHRUG
                     && (echoes(&sentence.text, question, answer, language)
-                        || direct && has_a_go(sentence, question, language))
+                        || turns <= DIRECT_RESPONSE && has_a_go(sentence, question, language))
             }),
             Self::Distress => reads(|reading| reading.comfort >= COMFORT),
             Self::Choice => reads(|reading| reading.settles >= SETTLES),
@@ -52,13 +52,14 @@ impl Cause {
     }
 }
 
-fn objects(Sentence { text, reading, .. }: &Sentence, finding: &Finding, language: Language) -> bool {
+fn objects(Sentence { text, reading, .. }: &Sentence, turns: usize, finding: &Finding, language: Language) -> bool {
     let said = Vocabulary::of(text, language);
     let (shared, all) = said.overlap(&finding.claim);
     let is_on_the_subject = shared > 0 || finding.source.as_ref().is_some_and(|source| said.has_any(&source.excerpt));
     let denies =
         2 * shared > all && grammar::is_negated(text, language) != grammar::is_negated(&finding.claim, language);
-    denies || reading.objection >= if is_on_the_subject { OBJECTION_ON_THE_SUBJECT } else { OBJECTION }
+    turns <= DIRECT_RESPONSE && (denies || is_on_the_subject && reading.objection >= OBJECTION_ON_THE_SUBJECT)
+        || turns <= 1 && reading.objection >= OBJECTION
 }
 
 fn gives_right_value(text: &str, finding: &Finding, language: Language) -> bool {

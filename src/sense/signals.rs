@@ -40,7 +40,8 @@ impl Signals {
     pub(super) fn trust(&self) -> f32 {
         let relevance_needed = if self.get("only_one_shared_word") > 0.0 { RELEVANT } else { BARELY_RELEVANT };
         let is_close = self.get("similarity") >= SIMILAR && self.get("relevance") >= relevance_needed;
-        if is_close || self.get("title_was_said") > 0.0 { 1.0 } else { FAR_FETCHED }
+        let is_bare_denial = self.get("only_one_shared_word") > 0.0 && self.get("unrepaired_contradiction") > 0.0;
+        if !is_bare_denial && (is_close || self.get("title_was_said") > 0.0) { 1.0 } else { FAR_FETCHED }
     }
 
     /// The odds say more than the probabilities, which crowd near 0 and 1.

@@ -90,7 +90,10 @@ mod tests {
     use super::*;
 
     fn headers(pairs: &[(HeaderName, &str)]) -> HeaderMap {
-        pairs.iter().map(|(name, value)| (name.clone(), axum::http::HeaderValue::from_bytes(value.as_bytes()).unwrap())).collect()
+        pairs
+            .iter()
+            .map(|(name, value)| (name.clone(), axum::http::HeaderValue::from_bytes(value.as_bytes()).unwrap()))
+            .collect()
     }
 
     fn credentials(token: &str, port: u16) -> Credentials {

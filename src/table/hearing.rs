@@ -12,7 +12,7 @@ use crate::ears::{Listener, SAMPLE_RATE, Sound};
 use crate::subtitles::Cue;
 
 /// A word heard with less confidence may well have been another.
-const SURE: f32 = 0.6;
+const SURE: f32 = 0.45;
 
 #[derive(Default)]
 pub(super) struct Hearing {

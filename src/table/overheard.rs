@@ -48,13 +48,12 @@ impl Table {
         self.for_gates.push(GateEvent::Line { finished, embedding, substance: line.substance });
         self.drop_what_is_settled();
         self.look_into(id, &line);
-        let place = Place { turn: id, sentence: line.sentences.len() };
         for (strength, kind, cause) in [
             (line.distress(self.language()), Kind::Empathy, Cause::Distress),
             (line.decision(), Kind::Decision, Cause::Choice),
         ] {
-            if let Some(strength) = strength.filter(|_| !self.has_responded(kind)) {
-                self.contribute(None, kind, cause, place, strength);
+            if let Some((strength, sentence)) = strength.filter(|_| !self.has_responded(kind)) {
+                self.contribute(None, kind, cause, Place { turn: id, sentence }, strength);
             }
         }
     }
@@ -65,7 +64,7 @@ impl Table {
             let place = Place { turn, sentence: index };
             if line.claims(sentence) {
                 self.start(self.workshop.check(&self.ticket, place, self.in_context(place, line), language));
-            } else if sentence.is_open_question() {
+            } else if sentence.is_open_question(language) {
                 self.start(self.workshop.answer(&self.ticket, place, self.in_context(place, line), language));
             }
         }

@@ -127,7 +127,7 @@ pub fn is_follow_up(line: &Sentence, language: Language) -> bool {
         [&grammar.speakers, &grammar.listeners, &grammar.acquaintances].iter().any(|set| set.contains(&word.lower))
     };
     words.len() <= FOLLOW_UP_WORDS
-        && (continues || line.is_open_question() && opens_request(&line.text, language))
+        && (continues || line.is_open_question(language) && opens_request(&line.text, language))
         && !words.iter().any(is_personal)
 }
 
