@@ -8,7 +8,7 @@ use kibitz::sense::weighing::Weighing;
 const STEPS: usize = 1500;
 const RATE: f32 = 0.4;
 /// The L2 penalty, against the summed loss.
-const PENALTY: f32 = 8.0;
+const PENALTY: f32 = 12.0;
 const FOLDS: usize = 5;
 
 /// One passage, and whether it is the one to quote.

@@ -1,4 +1,4 @@
-//! Fits the weights in `languages/<code>/weighing.toml`. `training/README.md` describes the data.
+//! Fits the weights in `src/sense/weighing.toml`. `training/README.md` describes the data.
 
 mod fit;
 
@@ -31,14 +31,10 @@ struct PublicClaim {
 
 #[derive(Parser)]
 struct Args {
-    language: Language,
-    /// The articles that the examples are about
-    library: PathBuf,
-    /// Folder that keeps the library's index between runs
+    /// Folder with `library/<code>/` for each language, `claims/claims.jsonl` and `claims/library/`
+    data: PathBuf,
+    /// Folder that keeps the libraries' indexes between runs
     index: PathBuf,
-    /// Also learn from every fourth line of `claims.jsonl` in this folder, with its `library/`
-    #[arg(long, value_name = "DIR")]
-    claims: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -50,20 +46,21 @@ struct Cases {
 }
 
 fn main() -> Result<()> {
-    let Args { language, library, index, claims } = Args::parse();
+    let Args { data, index } = Args::parse();
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let faculties = Faculties::open(Store::from_env()?, &library, &index)?;
-    let path = root.join(format!("training/weighing/{language}.tsv"));
+    let open = |library: &str| Faculties::open(Store::from_env()?, &data.join(library), &index);
     let mut cases = Cases::default();
-    for (index, line) in fs::read_to_string(&path)?.lines().enumerate() {
-        let inquiry = &mut faculties.sense.inquiry(language);
-        add(line, inquiry, &mut cases).with_context(|| format!("{}:{}", path.display(), index + 1))?;
-    }
-    if let Some(folder) = claims {
-        let faculties = Faculties::open(Store::from_env()?, &folder.join("library"), &index)?;
-        for line in fs::read_to_string(folder.join("claims.jsonl"))?.lines().step_by(PUBLIC_ONE_IN) {
-            add_public(serde_json::from_str(line)?, &mut faculties.sense.inquiry(language), &mut cases)?;
+    for language in Language::all() {
+        let faculties = open(&format!("library/{language}"))?;
+        let path = root.join(format!("training/weighing/{language}.tsv"));
+        for (index, line) in fs::read_to_string(&path)?.lines().enumerate() {
+            let inquiry = &mut faculties.sense.inquiry(language);
+            add(line, inquiry, &mut cases).with_context(|| format!("{}:{}", path.display(), index + 1))?;
         }
+    }
+    let faculties = open("claims/library")?;
+    for line in fs::read_to_string(data.join("claims/claims.jsonl"))?.lines().step_by(PUBLIC_ONE_IN) {
+        add_public(serde_json::from_str(line)?, &mut faculties.sense.inquiry(Language::ENGLISH), &mut cases)?;
     }
     let alone: Vec<Case> = cases.refutes.iter().map(|case| case.without("second")).collect();
     let weighings = Weighings {
@@ -74,7 +71,7 @@ fn main() -> Result<()> {
         answers: fit::fit("answers", &cases.answers),
     };
     Ok(fs::write(
-        root.join(format!("languages/{language}/weighing.toml")),
+        root.join("src/sense/weighing.toml"),
         HEADING.to_owned() + &toml::to_string(&weighings)?,
     )?)
 }

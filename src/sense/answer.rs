@@ -6,7 +6,7 @@ use super::evidence::Evidence;
 use super::excerpt::excerpt;
 use super::grammar::{self, Wanted};
 use super::vocabulary::Vocabulary;
-use super::weighing::Weighings;
+use super::weighing::WEIGHINGS;
 use super::{Claim, Inquiry, Signals};
 use crate::knowledge::Passage;
 use crate::language::Language;
@@ -56,7 +56,7 @@ impl Inquiry<'_> {
             signals.set("lacks_wanted_value", wanted.is_some() && key.is_none());
             signals.set("asks_for_time_and_has_it", wanted == Some(Wanted::Time) && key.is_some());
             let excerpt = excerpt(&passage.text, &evidence.focus, key, passage.language);
-            let might = Weighings::of(language).might_answer.probability(&signals);
+            let might = WEIGHINGS.might_answer.probability(&signals);
             let source = Quotation { passage: passage.clone(), excerpt };
             (might, Answer { source, first_signals: signals.clone(), signals, examined: false, score: 0.0 })
         };
@@ -74,7 +74,7 @@ impl Inquiry<'_> {
             };
             answer.signals.set_relation("granted", relation);
             (answer.score, answer.examined) =
-                (Weighings::of(language).answers.probability(&answer.signals) * answer.signals.trust(), true);
+                (WEIGHINGS.answers.probability(&answer.signals) * answer.signals.trust(), true);
             if answer.score >= SURE {
                 break;
             }

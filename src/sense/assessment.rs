@@ -12,7 +12,7 @@ use super::evidence::Evidence;
 use super::excerpt::excerpt;
 use super::judge::FOLLOWS;
 use super::repair::{self, Fix, Repair, Stated};
-use super::weighing::Weighings;
+use super::weighing::WEIGHINGS;
 use super::{Claim, Inquiry, Quotation, Signals, grammar};
 use crate::language::quantities::{self, Agreement};
 use crate::text_models::{Relation, similarity};
@@ -77,10 +77,9 @@ impl Inquiry<'_> {
         evidence: &[Evidence],
         trial: Option<&Judge>,
     ) -> Result<Vec<Assessment>> {
-        let weighings = Weighings::of(self.language);
         let first_look = |one| {
             let assessment = self.first_look(one, claim, evidence);
-            (weighings.bears.probability(&assessment.signals), one, assessment)
+            (WEIGHINGS.bears.probability(&assessment.signals), one, assessment)
         };
         let mut all: Vec<_> = evidence.iter().map(first_look).collect();
         all.retain(|(.., assessment)| assessment.signals.is_anchored());
@@ -196,7 +195,7 @@ impl Inquiry<'_> {
         let names = repair::of_names(aligned, &stated, vocabulary, language);
         // The judge often overlooks a name that stands where the source has another.
         let is_swapped = names.iter().any(|it| it.has_same_neighbour);
-        let is_likely = Weighings::of(language).bears.probability(&assessment.first_signals) >= SURELY_BEARS;
+        let is_likely = WEIGHINGS.bears.probability(&assessment.first_signals) >= SURELY_BEARS;
         if numbers.is_empty() && relation.contradiction < SUSPECT && !is_swapped && !is_likely {
             return Ok(());
         }
@@ -233,8 +232,7 @@ impl Inquiry<'_> {
             }
             None => signals.set("unrepaired_contradiction", relation.contradiction),
         }
-        let weighings = Weighings::of(language);
-        let weighing = if judge.second.is_some() { &weighings.refutes } else { &weighings.refutes_alone };
+        let weighing = if judge.second.is_some() { &WEIGHINGS.refutes } else { &WEIGHINGS.refutes_alone };
         (assessment.score, assessment.suspected) = (weighing.probability(signals) * signals.trust(), true);
         assessment.fix =
             repaired.filter(|(repaired, _)| repaired.contradiction < 0.5).map(|(repaired, Repair { fix, .. })| {
@@ -249,7 +247,7 @@ impl Inquiry<'_> {
             assessment.score,
             aligned,
             passage.text,
-            weighings.bears.probability(&assessment.first_signals),
+            WEIGHINGS.bears.probability(&assessment.first_signals),
             serde_json::to_string(&assessment.signals.0)?
         );
         Ok(())

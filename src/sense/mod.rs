@@ -86,10 +86,12 @@ impl Sense {
         Inquiry::new(self, language)
     }
 
-    /// How close a line lies to a list of topics.
+    /// How close a line lies to the closest of some topics, which are separated by commas.
     pub fn affinity(&self, line: &Sentence, topics: &str) -> Result<f32> {
-        let topics = self.topics.get(topics.to_owned(), || self.embedder.embed(topics))?;
-        Ok(similarity(&line.embedding, &topics))
+        topics.split(',').map(str::trim).filter(|topic| !topic.is_empty()).try_fold(0.0, |closest, topic| {
+            let topic = self.topics.get(topic.to_owned(), || self.embedder.embed(topic))?;
+            Ok(similarity(&line.embedding, &topic).max(closest))
+        })
     }
 
     fn ranker(&self) -> Result<Arc<Ranker>> {

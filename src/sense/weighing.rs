@@ -1,13 +1,15 @@
 //! Turns signals into one probability, with weights that `examples/train_weighing` has fitted.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
 use super::Signals;
-use crate::language::{Language, PerLanguage};
 
-static WEIGHINGS: PerLanguage<Weighings> = PerLanguage::new("weighing.toml");
+/// One set for all languages: fitted together, each did better than on its own examples.
+pub(super) static WEIGHINGS: LazyLock<Weighings> =
+    LazyLock::new(|| toml::from_str(include_str!("weighing.toml")).expect("weighing.toml is the trainer's output"));
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Weighings {
@@ -25,12 +27,6 @@ pub struct Weighings {
 /// A logistic regression: a weight for each signal, and a `bias`.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Weighing(pub BTreeMap<String, f32>);
-
-impl Weighings {
-    pub(super) fn of(language: Language) -> &'static Self {
-        WEIGHINGS.get(language)
-    }
-}
 
 impl Weighing {
     pub const BIAS: &str = "bias";
