@@ -70,10 +70,7 @@ fn main() -> Result<()> {
         might_answer: fit::fit("might_answer", &cases.might_answer),
         answers: fit::fit("answers", &cases.answers),
     };
-    Ok(fs::write(
-        root.join("src/sense/weighing.toml"),
-        HEADING.to_owned() + &toml::to_string(&weighings)?,
-    )?)
+    Ok(fs::write(root.join("src/sense/weighing.toml"), HEADING.to_owned() + &toml::to_string(&weighings)?)?)
 }
 
 fn add(line: &str, inquiry: &mut Inquiry, cases: &mut Cases) -> Result<()> {

@@ -42,6 +42,8 @@ const WORDS_OF_A_STATEMENT: usize = 3;
 pub struct Assessment {
     /// The part of the sentence that was judged.
     pub claim: String,
+    /// The rest of the sentence is only chatter.
+    pub is_all_that_was_claimed: bool,
     pub source: Quotation,
     pub fix: Option<Fix>,
     /// Those of the first round, and those of all rounds.
@@ -142,6 +144,7 @@ impl Inquiry<'_> {
         let source = Quotation { passage: passage.clone(), excerpt };
         Assessment {
             claim: evidence.focus.clone(),
+            is_all_that_was_claimed: evidence.rest_is_chatter,
             source,
             fix: None,
             first_signals: signals.clone(),

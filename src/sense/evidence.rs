@@ -24,6 +24,7 @@ pub(super) struct Evidence {
     /// The spoken sentence without fillers, and its part that bears on this passage, each with a name for its pronoun.
     pub whole: String,
     pub focus: String,
+    pub rest_is_chatter: bool,
     /// The ranker's logit.
     pub relevance: f32,
 }
@@ -82,8 +83,9 @@ impl Inquiry<'_> {
             return Ok(None);
         };
         let whole = resolved(sentence, before).unwrap_or_else(|| focus.clone());
+        let rest_is_chatter = [opening, &sentence[span.end..]].iter().all(|rest| focus::is_chatter(rest, language));
         let relevance = self.rank(&focus, &premise)?;
-        Ok(Some(Evidence { hit, premise, vocabulary, whole, focus, relevance }))
+        Ok(Some(Evidence { hit, premise, vocabulary, whole, focus, rest_is_chatter, relevance }))
     }
 
     fn is_in_library(&self, name: &str) -> bool {

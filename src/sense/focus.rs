@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::grammar;
 use super::vocabulary::Vocabulary;
-use crate::language::{Language, quantities};
+use crate::language::{Language, quantities, words};
 
 /// What a clause gains for a word that the source has, for a number, and for a name that may be the false one.
 const SHARED: i32 = 4;
@@ -46,6 +46,13 @@ pub(super) fn focus(sentence: &str, source: &Vocabulary, language: Language) -> 
         (first, last) = (first.min(next), last.max(next));
     }
     span(first, last)
+}
+
+/// Whether what `focus` left out claims nothing of its own.
+pub(super) fn is_chatter(rest: &str, language: Language) -> bool {
+    let has_value =
+        !quantities::find(rest, language).is_empty() || grammar::terms(rest, language).iter().any(|it| it.start > 0);
+    grammar::is_personal(rest, language) || !has_value && words::content_stems(rest, language).len() <= 1
 }
 
 #[cfg(test)]

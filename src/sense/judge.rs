@@ -12,6 +12,7 @@ use crate::language::{quantities, words};
 
 /// The probability from which a text is taken to follow from a source.
 pub(super) const FOLLOWS: f32 = 0.8;
+const NEARLY: f32 = 0.75;
 
 #[derive(Clone, Debug, Default)]
 pub struct Claim {
@@ -66,11 +67,13 @@ impl Inquiry<'_> {
         };
         // A passage that leans on the one before is read with it, and may owe its score to that one.
         let is_leant_on = |it: &&Assessment| best.source.passage.before.as_ref() == Some(&it.source.passage.text);
-        let earlier = assessments.iter().filter(is_leant_on).find(|it| !best.supports && 2.0 * it.score >= best.score);
+        let earlier =
+            assessments.iter().filter(is_leant_on).find(|it| !best.supports && it.score >= NEARLY * best.score);
         let (score, best) = (best.score, earlier.unwrap_or(best));
         let Assessment { claim: judged, source, fix, supports, .. } = best.clone();
         let judge = self.judge_for(source.passage.language)?;
         let verdict = match supports {
+            true if !best.is_all_that_was_claimed => return Ok(Finding::unknown(&judged, 0.0)),
             true => Verdict::Supported,
             false if score < judge.threshold => return Ok(Finding::unknown(&judged, score)),
             false if self.may_be_misheard(best, claim) => {

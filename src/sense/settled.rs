@@ -7,7 +7,7 @@ use super::{Finding, Quotation, Sentence, grammar};
 use crate::language::quantities::{self, Agreement};
 use crate::language::{Language, words};
 
-/// An objection has to be plain and come at once, unless it takes up a word of the claim or of its source.
+/// An objection has to be plain, unless it takes up a word of the claim or of its source.
 const OBJECTION: f32 = 0.55;
 const OBJECTION_ON_THE_SUBJECT: f32 = 0.2;
 const CLAIM: f32 = 0.5;
@@ -35,7 +35,8 @@ impl Cause {
         let mut later = later.iter().copied();
         match self {
             Self::FalseClaim(finding) => later.any(|(turns, sentence)| {
-                objects(sentence, turns, finding, language) || gives_right_value(&sentence.text, finding, language)
+                turns <= DIRECT_RESPONSE && objects(sentence, finding, language)
+                    || gives_right_value(&sentence.text, finding, language)
             }),
             Self::Question { question, answer } => later.any(|(turns, sentence)| {
                 sentence.reading.shrug < SHRUG
@@ -52,14 +53,13 @@ impl Cause {
     }
 }
 
-fn objects(Sentence { text, reading, .. }: &Sentence, turns: usize, finding: &Finding, language: Language) -> bool {
+fn objects(Sentence { text, reading, .. }: &Sentence, finding: &Finding, language: Language) -> bool {
     let said = Vocabulary::of(text, language);
     let (shared, all) = said.overlap(&finding.claim);
     let is_on_the_subject = shared > 0 || finding.source.as_ref().is_some_and(|source| said.has_any(&source.excerpt));
     let denies =
         2 * shared > all && grammar::is_negated(text, language) != grammar::is_negated(&finding.claim, language);
-    turns <= DIRECT_RESPONSE && (denies || is_on_the_subject && reading.objection >= OBJECTION_ON_THE_SUBJECT)
-        || turns <= 1 && reading.objection >= OBJECTION
+    denies || reading.objection >= if is_on_the_subject { OBJECTION_ON_THE_SUBJECT } else { OBJECTION }
 }
 
 fn gives_right_value(text: &str, finding: &Finding, language: Language) -> bool {
