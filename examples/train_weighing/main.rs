@@ -84,17 +84,6 @@ fn add(line: &str, inquiry: &mut Inquiry, cases: &mut Cases) -> Result<()> {
     let case = |rows| Case { rows, wants_speech: !accept.is_empty() };
     if matches!(label, "answered" | "open") {
         let answers = inquiry.answers(&said)?;
-        for it in answers.iter().filter(|it| it.examined) {
-            kibitz::probe!(
-                "A",
-                label,
-                text,
-                accept,
-                it.source.passage.text,
-                it.source.excerpt,
-                serde_json::to_string(&it.signals.0)?
-            );
-        }
         cases.might_answer.push(case(answers.iter().map(|it| row(&it.first_signals, &it.source)).collect()));
         cases
             .answers
@@ -102,19 +91,6 @@ fn add(line: &str, inquiry: &mut Inquiry, cases: &mut Cases) -> Result<()> {
         return Ok(());
     }
     let assessments = inquiry.assess(&said)?;
-    kibitz::probe!("L", label, text, accept, context);
-    for it in &assessments {
-        kibitz::probe!(
-            "C",
-            it.source.passage.text,
-            it.source.excerpt,
-            it.claim,
-            it.suspected,
-            it.supports,
-            it.fix.as_ref().map(|f| (&f.wrong, &f.right, f.is_sure)),
-            serde_json::to_string(&it.signals.0)?
-        );
-    }
     // A true claim's passage is not marked, so it is known only where the judge has found it.
     if label != "true" || assessments.iter().any(|it| it.supports) {
         let bears = |it: &Assessment| Row {
@@ -134,29 +110,10 @@ fn add_public(
     inquiry: &mut Inquiry,
     cases: &mut Cases,
 ) -> Result<()> {
-    let assessments = inquiry.assess(&Claim { text: claim.clone(), ..Claim::default() })?;
+    let assessments = inquiry.assess(&Claim { text: claim, ..Claim::default() })?;
     let is_evidence = |it: &Assessment| {
         evidence.iter().any(|text| text.contains(&it.source.passage.text) || it.source.passage.text.contains(text))
     };
-    kibitz::probe!(
-        "L",
-        if is_true { "pubtrue" } else { "pubfalse" },
-        claim,
-        if is_true { String::new() } else { evidence.join("|") },
-        ""
-    );
-    for it in &assessments {
-        kibitz::probe!(
-            "C",
-            it.source.passage.text,
-            it.source.excerpt,
-            it.claim,
-            it.suspected,
-            it.supports,
-            it.fix.as_ref().map(|f| (&f.wrong, &f.right, f.is_sure)),
-            serde_json::to_string(&it.signals.0)?
-        );
-    }
     let bears = assessments.iter().map(|it| Row { signals: it.first_signals.clone(), right: is_evidence(it) });
     cases.bears.push(Case { rows: bears.collect(), wants_speech: true });
     // Other sentences than the marked ones may refute a false claim too, so nothing is learnt from those.

@@ -33,7 +33,6 @@ pub fn run(args: &Args) -> Result<()> {
     let faculties = args.library.open(&Home::from_env()?)?;
     for text in super::input_lines() {
         let claim = Claim { text: text?, ..Claim::default() };
-        crate::probe!("file", claim.text);
         let language = Language::detect(&claim.text).unwrap_or_else(|| faculties.usual_language());
         let finding = faculties.sense.inquiry(language).check(&claim)?;
         let source = finding.source.as_ref().map(Source::from);

@@ -59,7 +59,6 @@ pub fn run(args: &Args) -> Result<ExitCode> {
             None => faculties.insert(Arc::new(args.table.library.open(&home)?)),
         };
         let file = path.to_string_lossy();
-        crate::probe!("file", file);
         if !args.json && args.files.len() > 1 {
             writeln!(io::stdout(), "{file}")?;
         }

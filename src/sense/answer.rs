@@ -40,7 +40,6 @@ impl Inquiry<'_> {
     /// The best answer, if its score reaches `bar`.
     pub fn answer(&mut self, question: &Claim, bar: f32) -> Result<Option<Answer>> {
         let best = self.answers(question)?.into_iter().max_by(|a, b| a.score.total_cmp(&b.score));
-        crate::probe!("answer", question.text, best.as_ref().map(|it| (&it.source.excerpt, it.score)));
         Ok(best.filter(|best| best.score >= bar))
     }
 

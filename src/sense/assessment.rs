@@ -244,15 +244,6 @@ impl Inquiry<'_> {
             });
         let key = assessment.fix.as_ref().map(|fix| fix.right.as_str());
         assessment.source.excerpt = excerpt(&passage.text, said, key, passage.language);
-        crate::probe!("assess", aligned, premise, relation, assessment.fix, assessment.score);
-        crate::probe!(
-            "S",
-            assessment.score,
-            aligned,
-            passage.text,
-            WEIGHINGS.bears.probability(&assessment.first_signals),
-            serde_json::to_string(&assessment.signals.0)?
-        );
         Ok(())
     }
 

@@ -77,7 +77,6 @@ impl Inquiry<'_> {
             true => Verdict::Supported,
             false if score < judge.threshold => return Ok(Finding::unknown(&judged, score)),
             false if self.may_be_misheard(best, claim) => {
-                crate::probe!("assess", judged, "MISHEARD", claim.unsure, 1.0);
                 return Ok(Finding::unknown(&judged, 0.0));
             }
             false => Verdict::Refuted,

@@ -61,7 +61,6 @@ impl Inquiry<'_> {
 
     fn read_sentence(&mut self, text: &str) -> Result<Sentence> {
         let embedding = self.embed(text)?;
-        crate::probe!("triage", text, self.sense.triage.read(text, &embedding).per_head().map(|p| (p * 100.0) as u8));
         Ok(Sentence { text: text.to_owned(), reading: self.sense.triage.read(text, &embedding), embedding })
     }
 }

@@ -63,7 +63,6 @@ impl Inquiry<'_> {
             hit.similarity + HAS_FIGURE * f32::from(!quantities::find(&hit.passage.text, language).is_empty())
         };
         let best = hits.max_by(|a, b| merit(a).total_cmp(&merit(b)));
-        crate::probe!("remark", names, best.as_ref().map(|h| (&h.passage.text, h.similarity)));
         Ok(best.map(|hit| {
             let excerpt = excerpt(&hit.passage.text, "", None, language);
             (Quotation { passage: hit.passage, excerpt }, ((hit.similarity - FIT.0) / (FIT.1 - FIT.0)).clamp(0.0, 1.0))

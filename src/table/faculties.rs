@@ -106,9 +106,6 @@ impl Faculties {
     /// `None` if no language model speaks `language`.
     pub(super) fn wording(&self, language: Language) -> Result<Option<Arc<(Llm, Model)>>> {
         let load = || {
-            if std::env::var_os("NOLLM").is_some() {
-                return Ok(None);
-            }
             let request = Request::new(Role::Wording).language(language.code());
             let loaded = self.store.status(request).optional()?.and_then(|status| self.llms.loaded(&status.name));
             let wording = match loaded {

@@ -18,7 +18,7 @@ pub struct Embedder {
 impl Embedder {
     /// A vector of unit length.
     pub fn embed(&self, text: &str) -> Result<Vec<f32>> {
-        crate::memo(text, || Ok(mean_direction(&self.encoder.single(text)?)))
+        Ok(mean_direction(&self.encoder.single(text)?))
     }
 
     /// Takes the model for one text at a time, so that a long list does not hold up other callers.

@@ -35,7 +35,6 @@ pub struct Rows {
 }
 
 pub struct Encoder {
-    name: String,
     tokenizer: Tokenizer,
     session: Mutex<Session>,
 }
@@ -44,7 +43,7 @@ impl Encoder {
     pub fn load(model: &Model, store: &Store, max_tokens: usize) -> Result<Self> {
         let tokenizer = Tokenizer::open(&model.dir.join("tokenizer.json"), max_tokens)?;
         let session = store.session(&model.dir.join("model.onnx"), Threads::Shared)?;
-        Ok(Self { name: model.name.clone(), tokenizer, session: Mutex::new(session) })
+        Ok(Self { tokenizer, session: Mutex::new(session) })
     }
 
     pub fn single(&self, text: &str) -> Result<Rows> {
@@ -52,9 +51,7 @@ impl Encoder {
     }
 
     pub fn pair(&self, first: &str, second: &str) -> Result<Rows> {
-        let values =
-            crate::memo((&self.name, first, second), || Ok(self.run(&self.tokenizer.pair(first, second)?)?.values))?;
-        Ok(Rows { width: values.len(), values })
+        self.run(&self.tokenizer.pair(first, second)?)
     }
 
     fn run(&self, tokens: &Encoding) -> Result<Rows> {

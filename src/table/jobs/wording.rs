@@ -158,7 +158,6 @@ impl Workshop {
         let mut inquiry = self.faculties.sense.inquiry(language);
         let fact = brain::stated_fact(wording, cited(source), value(finding), language);
         let sound = fact.map_or(Ok(false), |fact| inquiry.follows_from(&fact, source))?;
-        crate::probe!("wording", wording, sound);
         let openers = persona.openers.get(&language).map_or(&[][..], Vec::as_slice);
         let clauses = Clauses::of(&Lines::in_character(wording.to_owned(), openers, id), language);
         let Some(first) = clauses.first().filter(|_| sound) else {
