@@ -10,7 +10,7 @@ import { byId } from "./views/dom.js";
 import { clearError, showError, showNotices } from "./views/notices.js";
 import { Settings } from "./views/settings.js";
 import { showLevel, updateStatus } from "./views/status.js";
-import { markClaim, showHeard, showSpoken, showTyped } from "./views/transcript.js";
+import { markClaim, setWakeMode, showHeard, showSpoken, showTyped } from "./views/transcript.js";
 
 const speaker = new Speaker();
 const connection = new Connection({ onLink, onEvent, onAudio: (samples) => speaker.play(samples) });
@@ -37,6 +37,7 @@ function onEvent(event) {
   switch (event.type) {
     case "state":
       updateStatus({ wake: event.mode === "wake" });
+      setWakeMode(event.mode === "wake");
       showNotices(event);
       return settings.show(event);
     case "voice":

@@ -6,15 +6,25 @@ import { labels } from "../labels/index.js";
 import { byId, element, timestamp } from "./dom.js";
 
 const MAX_LINES = 200;
+const WAKE_MODE_MEMORY_MS = 60_000;
 /** Within this distance of the end, the list follows new lines; further up, someone is reading. */
 const FOLLOW_PIXELS = 48;
 
 const list = byId("transcript", HTMLOListElement);
 
+let wakeMode = false;
+
+/** @param {boolean} wake */
+export function setWakeMode(wake) {
+  if (wake && !wakeMode) for (const line of list.querySelectorAll("li[data-utterance]")) line.remove();
+  wakeMode = wake;
+}
+
 /** @param {Heard} heard */
 export function showHeard({ id, speaker, text, language }) {
   const line = addLine(speaker, element("span", { className: "words", lang: language }, text));
   line.dataset.utterance = String(id);
+  if (wakeMode) setTimeout(() => line.remove(), WAKE_MODE_MEMORY_MS);
 }
 
 /** @param {Contribution} contribution */

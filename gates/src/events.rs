@@ -74,6 +74,10 @@ pub enum Event {
     Ready(Id),
     /// The table made it unnecessary.
     Cancelled(Id),
+    /// It was stopped or replaced, or could not be finished.
+    Dropped(Id),
+    /// What was said and talked about no longer counts.
+    SittingEnded,
     /// The speech is over. `delivered` is false when it was cut off before it had made its point.
     SpeechEnded {
         delivered: bool,

@@ -106,6 +106,8 @@ impl Gates {
                     self.explain(&mut held, Reason::Settled, actions);
                 }
             }
+            Event::Dropped(id) => self.held.retain(|held| held.candidate.id != id),
+            Event::SittingEnded => (self.relevance, self.topics) = Default::default(),
             Event::SpeechEnded { delivered } => self.speech_ended(delivered, actions),
             Event::Hushed { until } => self.cooldown.hush(until),
             Event::Feedback { kind, up } => self.confidence.feedback(kind, up),

@@ -1,20 +1,19 @@
-//! Keeps a reply that is spoken while it is being written to two sentences and the word limit.
+//! Keeps a reply that is spoken while it is being written to one sentence and the word limit.
 
 use super::lines::{MAX_WORDS, word_count};
 
-const MAX_SENTENCES: usize = 2;
-/// A second sentence is begun only with this many words to spare, so that it is rarely cut off.
-const ROOM_FOR_A_SENTENCE: usize = 24;
+/// "Yes." or "Of course!" is not the sentence yet.
+const INTERJECTION_WORDS: usize = 2;
 
 pub struct ReplyBudget {
     words: usize,
-    sentences: usize,
+    said: usize,
 }
 
 impl ReplyBudget {
     /// `closing` will be said after the reply.
     pub fn new(closing: &str) -> Self {
-        Self { words: MAX_WORDS.saturating_sub(word_count(closing)), sentences: MAX_SENTENCES }
+        Self { words: MAX_WORDS.saturating_sub(word_count(closing)), said: 0 }
     }
 
     /// As much of `clause` as may still be said.
@@ -23,11 +22,9 @@ impl ReplyBudget {
         let mut admitted = words.join(" ");
         self.words -= words.len();
         let ends_sentence = admitted.ends_with(['.', '!', '?']);
+        self.said += words.len();
         if ends_sentence {
-            self.sentences -= 1;
-            if self.sentences == 0 || self.words < ROOM_FOR_A_SENTENCE {
-                self.words = 0;
-            }
+            self.words = if self.said > INTERJECTION_WORDS { 0 } else { self.words };
         } else if self.is_spent() {
             admitted = format!("{}.", admitted.trim_end_matches([',', ';', ':']));
         }
@@ -44,11 +41,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_reply_ends_after_two_sentences() {
+    fn a_reply_ends_after_its_first_real_sentence() {
         let mut budget = ReplyBudget::new("");
         let said: Vec<_> =
-            ["Canberra,", "of course.", "Not Sydney!", "Also"].iter().filter_map(|c| budget.admit(c)).collect();
-        assert_eq!(said, ["Canberra,", "of course.", "Not Sydney!"]);
+            ["Ah!", "Canberra,", "of course.", "Not Sydney!"].iter().filter_map(|c| budget.admit(c)).collect();
+        assert_eq!(said, ["Ah!", "Canberra,", "of course."]);
     }
 
     #[test]

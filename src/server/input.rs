@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 
+use crate::table::DEFAULT_TABLE;
 use crate::table::protocol::Command;
 
-const DEFAULT_TABLE: &str = "default";
 const MAX_TABLE_NAME: usize = 64;
 /// About 32 s of sound.
 pub const MAX_AUDIO_BYTES: usize = 1 << 20;

@@ -33,6 +33,8 @@ pub(super) struct Exchanges {
     earlier: Vec<(String, Id)>,
     /// The last contribution that the room heard, and when it ended.
     last_spoken: Option<(Id, Time)>,
+    /// The last one that was more than a "Yes?".
+    last_point: Option<Id>,
     /// Until people turn back to each other, a question may follow a reply that ended then.
     replied: Option<Time>,
 }
@@ -61,21 +63,27 @@ impl Table {
         let (id, end, unsure) = (turn.id, turn.end, turn.unsure.clone());
         let open = self.exchanges.request.as_ref().filter(|it| it.open_until.is_some_and(|until| turn.start <= until));
         let just_spoke = self.exchanges.last_spoken.filter(|(_, ended)| turn.start <= *ended + FOLLOW_UP);
+        let mut may_go_on = true;
         let (text, persona) = if let Some(call) = address::find_call(&turn.text, &names, language) {
             let request = if call.request.is_empty() { self.question_before(&turn) } else { call.request };
             if !call.preamble.is_empty() {
                 self.overhear(Turn { text: call.preamble, ..turn });
             }
             (request, self.speaker(Some(call.called)))
-        } else if let Some(open) = open {
-            (format!("{} {}", open.text, turn.text).trim_start().to_owned(), open.persona.clone())
         } else if let Some((spoken, _)) = just_spoke.filter(|_| Intent::of(&turn.text, language).needs_no_name()) {
             (turn.text, self.persona_of(spoken))
+        } else if let Some(open) = open {
+            // A request goes on once. After that, the table has its talk back.
+            may_go_on = open.text.is_empty();
+            (format!("{} {}", open.text, turn.text).trim_start().to_owned(), open.persona.clone())
         } else {
             return self.overhear(turn);
         };
         let question = Claim { unsure, ..self.conversation.in_context(&text, id + 1, language) };
         self.take_request(question, persona, Some(end));
+        if let Some(request) = self.exchanges.request.as_mut().filter(|_| !may_go_on) {
+            request.open_until = None;
+        }
     }
 
     /// "When was it built? ... Sherlock?" asks that question.
@@ -142,7 +150,7 @@ impl Table {
                 say(lines.resumed.say(id))
             }
             Intent::Source => {
-                let source = self.last_spoken().and_then(|draft| draft.content.source.clone());
+                let source = self.last_point().and_then(|draft| draft.content.source.clone());
                 self.stop();
                 let quoted = source.map(|it| Content::sourced(Kind::Reply, lines.source.cite(id, cited(&it)), &it));
                 quoted.or_else(|| say(lines.no_source.say(id)))
@@ -210,12 +218,15 @@ impl Table {
         self.exchanges.earlier.iter().filter_map(exchange).collect()
     }
 
-    fn last_spoken(&self) -> Option<&Draft> {
-        self.drafts.get(&self.exchanges.last_spoken?.0)
+    fn last_point(&self) -> Option<&Draft> {
+        self.drafts.get(&self.exchanges.last_point?)
     }
 
     pub(super) fn note_spoken(&mut self, id: Id) {
         self.exchanges.last_spoken = Some((id, self.now));
+        if self.exchanges.request.as_ref().is_none_or(|request| request.id != id || !request.text.is_empty()) {
+            self.exchanges.last_point = Some(id);
+        }
         if let Some(request) = self.exchanges.request.as_mut().filter(|request| request.id == id) {
             // After "Yes?", whatever comes next is the request.
             request.open_until = request.text.is_empty().then_some(self.now + FOLLOW_UP);
@@ -236,11 +247,11 @@ impl Table {
         true
     }
 
-    /// Takes back the latest correction, if there is one.
+    /// Takes back the correction that it has just said, or else its latest, if there is one.
     fn retract(&mut self) -> bool {
-        let latest =
-            self.drafts.iter_mut().rfind(|(_, draft)| draft.content.corrects && self.now <= draft.about + RECENT);
-        let Some((&id, draft)) = latest else { return false };
+        let recent = self.drafts_that(|draft| draft.content.corrects && self.now <= draft.about + RECENT);
+        let chosen = self.exchanges.last_point.filter(|id| recent.contains(id)).or(recent.last().copied());
+        let Some((id, draft)) = chosen.and_then(|id| Some((id, self.drafts.get_mut(&id)?))) else { return false };
         (draft.content.corrects, draft.content.source) = (false, None);
         self.drop_draft(id);
         self.emit(Event::Withdrawn { id, at: seconds(self.now), reason: "the speaker did not say that".to_owned() });

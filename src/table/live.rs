@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -17,6 +18,8 @@ use crate::audio;
 use crate::persona::Roster;
 use crate::work::{Scheduler, Step};
 
+/// The table of a client that names none. It never has to make room, so it keeps its settings.
+pub const DEFAULT_TABLE: &str = "default";
 const MAX_TABLES: usize = 16;
 const MAX_SEATS: usize = 16;
 /// Entries of at most 100 ms of sound.
@@ -46,6 +49,8 @@ struct Door {
     /// Every seat holds a clone.
     seats: Arc<()>,
     last_joined: Instant,
+    /// A table that was only typed at, as by `kibitz ask`, is the first to make room.
+    has_listened: Arc<AtomicBool>,
 }
 
 pub struct Seat {
@@ -58,6 +63,7 @@ pub struct SeatInput {
     inbox: mpsc::Sender<Message>,
     /// Tells this seat's sound from that of the others.
     identity: Arc<()>,
+    has_listened: Arc<AtomicBool>,
     _counted: Arc<()>,
 }
 
@@ -69,6 +75,7 @@ enum Message {
 impl SeatInput {
     /// Waits while the table is behind.
     pub async fn audio(&self, samples: Vec<i16>) -> Result<()> {
+        self.has_listened.store(true, Ordering::Relaxed);
         self.send(Message::Audio(Arc::downgrade(&self.identity), samples)).await
     }
 
@@ -111,8 +118,11 @@ impl Host {
         let mut tables = self.0.tables.lock();
         tables.retain(|_, door| !door.inbox.is_closed());
         if !tables.contains_key(name) && tables.len() >= MAX_TABLES {
-            let empty = tables.iter().filter(|(_, door)| Arc::strong_count(&door.seats) == 1);
-            let oldest = empty.min_by_key(|(_, door)| door.last_joined).map(|(name, _)| name.clone());
+            let empty =
+                tables.iter().filter(|(name, door)| *name != DEFAULT_TABLE && Arc::strong_count(&door.seats) == 1);
+            let oldest = empty
+                .min_by_key(|(_, door)| (door.has_listened.load(Ordering::Relaxed), door.last_joined))
+                .map(|(name, _)| name.clone());
             tables.remove(&oldest.with_context(|| format!("all {MAX_TABLES} tables are taken; join one of them"))?);
         }
         let door = tables.entry(name.to_owned()).or_insert_with(|| self.open_table());
@@ -120,7 +130,12 @@ impl Host {
         let (outbox, output) = mpsc::channel(OUTBOX);
         door.arrivals.send(outbox).map_err(|_| anyhow!("the table has ended; reconnect"))?;
         door.last_joined = Instant::now();
-        let input = SeatInput { inbox: door.inbox.clone(), identity: Arc::default(), _counted: door.seats.clone() };
+        let input = SeatInput {
+            inbox: door.inbox.clone(),
+            identity: Arc::default(),
+            has_listened: door.has_listened.clone(),
+            _counted: door.seats.clone(),
+        };
         Ok(Seat { input, output })
     }
 
@@ -141,7 +156,7 @@ impl Host {
             microphone: None,
         };
         tokio::spawn(task.run(messages, arrived, done, roster));
-        Door { inbox, arrivals, seats: Arc::default(), last_joined: Instant::now() }
+        Door { inbox, arrivals, seats: Arc::default(), last_joined: Instant::now(), has_listened: Arc::default() }
     }
 }
 

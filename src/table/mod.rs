@@ -28,7 +28,7 @@ use self::draft::Draft;
 pub use self::faculties::Faculties;
 use self::hearing::Hearing;
 use self::jobs::{Outcome, Workshop};
-pub use self::live::{Host, Seat, SeatInput};
+pub use self::live::{DEFAULT_TABLE, Host, Seat, SeatInput};
 use self::mouth::Mouth;
 use self::protocol::{Command, Event};
 pub use self::replay::Replay;
@@ -150,8 +150,9 @@ impl Table {
             Outcome::Worded { id, clauses, first } => self.reword(id, clauses, first),
             Outcome::Rendered { id, sound } => self.take_sound(id, sound),
             Outcome::Failed { id, error } => {
+                // Before the draft goes, so that nobody takes what there is of it for a whole reply.
+                self.emit(Event::Error { message: format!("{error:#}") });
                 id.into_iter().for_each(|id| self.drop_draft(id));
-                return Err(error);
             }
         }
         Ok(())
@@ -176,6 +177,7 @@ impl Table {
             self.exchanges = Exchanges::default();
             self.drafts_that(Draft::is_open).into_iter().for_each(|id| self.drop_draft(id));
             self.drafts.clear();
+            self.for_gates.push(GateEvent::SittingEnded);
             self.start(self.workshop.forget(&self.ticket));
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use kibitz_gates::{Event as GateEvent, Id, Kind, Mode, Reason, arbiter};
+use kibitz_gates::{Event as GateEvent, Id, Kind, Mode, arbiter};
 
 use super::Table;
 use super::conversation::{Place, Turn};
@@ -102,6 +102,10 @@ impl Table {
     }
 
     pub(super) fn take_finding(&mut self, place: Place, found: Found) {
+        // The mode may have changed while this was being looked into.
+        if self.mode() == Mode::Wake {
+            return;
+        }
         match found {
             Found::Verdict(finding) => {
                 if finding.verdict == Verdict::Refuted && self.is_being_settled(&finding) {
@@ -168,7 +172,7 @@ impl Table {
             cause.is_some_and(|(cause, place)| cause.is_settled_by(&self.conversation.after(*place), draft.language))
         };
         for id in self.drafts_that(is_settled) {
-            self.withdraw(id, &Reason::Settled.to_string());
+            self.withdraw(id);
         }
     }
 }

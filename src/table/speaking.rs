@@ -1,6 +1,6 @@
 //! Offers drafts to the gates, and does with them what the gates decide.
 
-use kibitz_gates::{Action, Candidate, Decision, Event as GateEvent, Id};
+use kibitz_gates::{Action, Candidate, Decision, Event as GateEvent, Id, Reason};
 
 use super::Table;
 use super::draft::{Draft, Stage};
@@ -125,10 +125,11 @@ impl Table {
         }
     }
 
-    /// Takes back a draft and its card.
-    pub(super) fn withdraw(&mut self, id: Id, reason: &str) {
+    /// Takes back a draft that the table has made unnecessary, and its card.
+    pub(super) fn withdraw(&mut self, id: Id) {
+        self.for_gates.push(GateEvent::Cancelled(id));
         if self.drafts.get(&id).is_some_and(|draft| !matches!(draft.stage, Stage::Begun(_))) {
-            self.emit(Event::Withdrawn { id, at: seconds(self.now), reason: reason.to_owned() });
+            self.emit(Event::Withdrawn { id, at: seconds(self.now), reason: Reason::Settled.to_string() });
             self.close_draft(id);
         }
         self.drop_draft(id);
@@ -139,7 +140,7 @@ impl Table {
         if self.mouth.saying() == Some(id) {
             self.fall_silent();
         }
-        self.for_gates.push(GateEvent::Cancelled(id));
+        self.for_gates.push(GateEvent::Dropped(id));
         match self.drafts.get(&id).map(|draft| &draft.stage) {
             Some(Stage::Waiting) => drop(self.drafts.remove(&id)),
             _ => self.close_draft(id),
@@ -148,7 +149,7 @@ impl Table {
 
     pub(super) fn close_draft(&mut self, id: Id) {
         if let Some(draft) = self.drafts.get_mut(&id) {
-            draft.complete = true;
+            (draft.complete, draft.announced) = (true, draft.announced || draft.clauses.is_empty());
         }
         self.announce(id);
         if let Some(draft) = self.drafts.get_mut(&id) {

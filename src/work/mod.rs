@@ -18,7 +18,7 @@ pub use scheduler::Scheduler;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     Hearing,
-    /// The next clause of a reply has to sound while the one after it is still being written.
+    /// What sound waits for: the next clause, and the reading of any line that might cancel it.
     Speech,
     Reply,
     Check,

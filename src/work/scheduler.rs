@@ -1,5 +1,6 @@
 //! The thread that runs the jobs of all live tables. Each model spreads one step over the cores.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex};
@@ -37,7 +38,9 @@ impl Shared {
     fn run(&self) {
         loop {
             let mut job = self.next();
-            if !job.step().last {
+            // A server that has lost this thread would look healthy and never hear again.
+            let step = catch_unwind(AssertUnwindSafe(|| job.step())).unwrap_or_else(|_| std::process::exit(1));
+            if !step.last {
                 self.queue.lock().resume(job);
             }
         }

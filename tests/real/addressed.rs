@@ -41,6 +41,13 @@ fn the_name_alone_gets_a_yes_but_a_pause_after_it_does_not() {
 }
 
 #[test]
+fn a_request_that_breaks_off_takes_one_more_line_and_no_more() {
+    wake().say("Sherlock, how tall is").say("the Eiffel Tower?").play().assert_said(&[("reply", "330")]);
+    let played = Scene::default().say("Sherlock, that's funny.").say("Pass the salt.").say(FALSE_YEAR).play();
+    assert_eq!(played.count(|event| matches!(event, Event::Verdict { .. })), 1);
+}
+
+#[test]
 fn a_follow_up_needs_no_name_until_people_turn_back_to_each_other() {
     let asked = || wake().say("Sherlock, how tall is the Eiffel Tower?").wait(REPLY);
     let follow_up = "And when was it completed?";
@@ -71,6 +78,8 @@ fn what_do_you_think_releases_a_card() {
 fn after_a_correction_it_reads_its_source_or_takes_it_back() {
     let corrected = || Scene::default().say(FALSE_YEAR).wait(REPLY + 2.0);
     corrected().say("Source?").play().assert_said(&[("correction", "1889"), ("reply", "was completed in 1889.")]);
+    let called = corrected().say("Sherlock?").wait(3.0).say("Source?").play();
+    called.assert_said(&[("correction", "1889"), ("reply", "Yes?"), ("reply", "was completed in 1889.")]);
     let played = corrected().say("I didn't say that.").play();
     played.assert_said(&[("correction", "1889"), ("reply", "take it back")]);
     assert_eq!(played.count(|event| matches!(event, Event::Withdrawn { id, .. } if *id == played.spoken()[0].id)), 1);

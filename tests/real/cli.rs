@@ -38,11 +38,12 @@ fn the_demo_works_out_its_correction() {
 #[test]
 fn check_gives_one_verdict_a_claim_however_the_file_was_saved() {
     let folder = TempDir::new().unwrap();
-    let claims = "An octopus has three hearts.\r\n\r\nDie Zugspitze ist über 5000 Meter hoch.\r\nMars has two moons.";
+    let claims =
+        "An octopus has three hearts.\r\n\r\nDie Zugspitze wurde 1900 zum ersten Mal bestiegen.\r\nMars has two moons.";
     let utf16: Vec<u8> = "\u{feff}".encode_utf16().chain(claims.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     let lines = json_lines(&printed(kibitz(&folder, &["check", "--json", "--library", LIBRARY], &utf16)));
     assert_eq!(lines.iter().map(|line| &line["verdict"]).collect::<Vec<_>>(), ["supported", "refuted", "unknown"]);
-    assert_eq!(lines[1]["claim"], "Die Zugspitze ist über 5000 Meter hoch.");
+    assert_eq!(lines[1]["claim"], "Die Zugspitze wurde 1900 zum ersten Mal bestiegen.");
     assert_eq!(lines[1]["source"]["title"], "Zugspitze");
 }
 

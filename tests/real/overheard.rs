@@ -58,6 +58,12 @@ fn a_correction_is_dropped_when_the_table_makes_it() {
 }
 
 #[test]
+fn a_correction_is_said_once_a_sitting() {
+    let again_after = |seconds| scene().say(FALSE_YEAR).wait(seconds).say(FALSE_YEAR).play().spoken().len();
+    assert_eq!([again_after(120.0), again_after(1900.0)], [1, 2]);
+}
+
+#[test]
 fn it_yields_to_a_voice_and_goes_on_in_the_next_lull() {
     let played = scene().say(FALSE_YEAR).wait(2.7).say("More coffee?").play();
     played.assert_said(&[("correction", "1889")]);

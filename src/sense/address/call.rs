@@ -22,6 +22,13 @@ pub struct Call {
     pub request: String,
 }
 
+/// A sentence without its name.
+struct Parts {
+    /// What stands before a name in the middle.
+    head: String,
+    request: String,
+}
+
 pub fn sounds_like_name(heard: &str, names: &[String], language: Language) -> bool {
     // A possessive or a plural is never a call.
     let is_inflected = |name: &str| heard.ends_with('s') && !name.ends_with('s');
@@ -32,7 +39,7 @@ pub fn sounds_like_name(heard: &str, names: &[String], language: Language) -> bo
 pub fn find_call(line: &str, names: &[&[String]], language: Language) -> Option<Call> {
     let sentences = sentences::split(line, language);
     sentences.iter().enumerate().find_map(|(index, sentence)| {
-        let (called, own) = request_in(sentence, names, language)?;
+        let (called, Parts { head, request: own }) = request_in(sentence, names, language)?;
         let (before, after) = (&sentences[..index], &sentences[index + 1..]);
         // What follows a question is somebody else's turn.
         let more = if own.ends_with('?') {
@@ -45,12 +52,12 @@ pub fn find_call(line: &str, names: &[&[String]], language: Language) -> Option<
             Some((question, before)) if request.is_empty() && question.ends_with('?') => {
                 Call { called, preamble: before.join(" "), request: (*question).to_owned() }
             }
-            _ => Call { called, preamble: before.join(" "), request },
+            _ => Call { called, preamble: [before, &[&head]].concat().join(" ").trim().to_owned(), request },
         })
     })
 }
 
-fn request_in(sentence: &str, names: &[&[String]], language: Language) -> Option<(usize, String)> {
+fn request_in(sentence: &str, names: &[&[String]], language: Language) -> Option<(usize, Parts)> {
     let words = words::split(sentence);
     let runs = (1..=NAME_WORDS).flat_map(|length| (length..=words.len()).map(move |end| end - length..end));
     runs.into_iter().find_map(|run| {
@@ -66,10 +73,13 @@ fn request_in(sentence: &str, names: &[&[String]], language: Language) -> Option
 }
 
 /// The rest of the sentence, if the name at `name` is used to call.
-fn request_around(sentence: &str, words: &[Word], name: Range<usize>, language: Language) -> Option<String> {
+fn request_around(sentence: &str, words: &[Word], name: Range<usize>, language: Language) -> Option<Parts> {
     let phrases = PHRASES.get(language);
     let (head, tail) = (&sentence[..words[name.start].span.start], &sentence[words[name.end - 1].span.end..]);
     let (before, after) = (&words[..name.start], &words[name.end..]);
+    if head.ends_with('-') || tail.strip_prefix('-').is_some_and(|rest| rest.starts_with(char::is_alphanumeric)) {
+        return None;
+    }
     let (pause_before, pause_after) =
         (head.trim_end().ends_with(MARKS), tail.starts_with(MARKS) || tail.starts_with(" –"));
     let is_greeting = |word: &Word| phrases.greetings.contains(&word.lower);
@@ -83,12 +93,15 @@ fn request_around(sentence: &str, words: &[Word], name: Range<usize>, language: 
         let last = before.last()?;
         let calls = match pause_before {
             true => is_question || is_request(&request),
-            false if !matches!(Intent::of(&request, language), Intent::Question) => true,
+            // "Is that true Sherlock?", but not "Is that Sherlock?"
+            false if !matches!(Intent::of(&request, language), Intent::Question) => {
+                before.len() > 2 || !phrases.before_a_mention.contains(&last.lower)
+            }
             false => {
                 is_question && opens_request(&request, language) && !phrases.before_a_mention.contains(&last.lower)
             }
         };
-        return calls.then_some(request);
+        return calls.then_some(Parts { head: String::new(), request });
     }
     let request = tail.trim_start_matches(|c: char| c.is_whitespace() || MARKS.contains(&c));
     let calls = match leads {
@@ -97,7 +110,8 @@ fn request_around(sentence: &str, words: &[Word], name: Range<usize>, language: 
         true => after.is_empty() || before.iter().any(is_greeting) || is_request(request),
         false => pause_before && pause_after && is_request(request),
     };
-    calls.then(|| request.to_owned())
+    let head = if leads { String::new() } else { format!("{}.", head.trim_end().trim_end_matches(MARKS)) };
+    calls.then(|| Parts { head, request: request.to_owned() })
 }
 
 #[cfg(test)]
@@ -140,6 +154,9 @@ mod tests {
             ("Sherlock, the one in our kitchen, never talks.", EN),
             ("Have you seen Sherlock?", EN),
             ("Who played Sherlock?", EN),
+            ("Is that Sherlock?", EN),
+            ("Sherlock in the new series is great.", EN),
+            ("Sherlock-Holmes-Filme sind toll.", DE),
             ("We watched Luther, Poirot, Sherlock.", EN),
             ("I'm sure luck had a hand in it, wasn't it?", EN),
             ("Wer spielt eigentlich den Sherlock?", DE),
@@ -153,5 +170,6 @@ mod tests {
     fn a_call_knows_whom_it_is_for_and_what_came_before() {
         let expected = Call { called: 1, preamble: "It opened in 1925.".into(), request: "is that true?".into() };
         assert_eq!(call("It opened in 1925. Minerva, is that true?", EN), Some(expected));
+        assert_eq!(call("It opened in 1925, Minerva, is that true?", EN).unwrap().preamble, "It opened in 1925.");
     }
 }

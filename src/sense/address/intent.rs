@@ -8,6 +8,8 @@ use super::PHRASES;
 use crate::language::{Language, quantities, words};
 use crate::sense::{Sentence, grammar};
 
+/// "In which year", "seit wann".
+const PREPOSITION: usize = 4;
 const USUAL_HUSH: Duration = Duration::from_secs(10 * 60);
 const LONGEST_HUSH: Duration = Duration::from_secs(24 * 3600);
 /// Without the name, a longer question is put to the table.
@@ -72,6 +74,7 @@ impl Intent {
             core == phrase
                 || fixed == Fixed::Hush
                     && length.is_some()
+                    && !core.split_whitespace().any(|word| phrases.question_words.contains(word))
                     && with_length()
                     && phrase.split_whitespace().all(|word| core.contains(&format!(" {word} ")))
         };
@@ -104,6 +107,7 @@ pub(super) fn opens_request(text: &str, language: Language) -> bool {
     let mut words = words.iter().skip_while(is_padding).map(|word| word.lower.as_str());
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
     phrases.question_words.contains(first)
+        || first.len() <= PREPOSITION && phrases.question_words.contains(second) && !phrases.auxiliaries.contains(first)
         || phrases.imperatives.contains(first)
         || phrases.auxiliaries.contains(first) && phrases.subjects.contains(second)
 }
@@ -156,6 +160,7 @@ mod tests {
             ("What's the source of the Nile?", Intent::Question, EN),
             ("Is it true that bees sleep?", Intent::Question, EN),
             ("Does a heart stop for two seconds when you sneeze?", Intent::Question, EN),
+            ("Which monks keep forty days of silence?", Intent::Question, EN),
             ("What do you think of Venice?", Intent::Question, EN),
         ] {
             assert_eq!(Intent::of(request, language), intent, "{request}");

@@ -56,7 +56,7 @@ impl Workshop {
         })
     }
 
-    /// As urgent as a reply, which waits until every line before it is read.
+    /// More urgent than writing a reply, which cannot sound until every line before it is read.
     pub fn read(
         &self,
         ticket: &Ticket,
@@ -65,7 +65,7 @@ impl Workshop {
         topics: Vec<String>,
         language: Language,
     ) -> Job<Outcome> {
-        self.inquire(Priority::Reply, ticket, language, move |inquiry, faculties| {
+        self.inquire(Priority::Speech, ticket, language, move |inquiry, faculties| {
             let reading = inquiry.read(&text).and_then(|line| {
                 let rivals = topics.iter().filter(|_| topics.len() > 1);
                 let affinities = rivals.map(|topics| faculties.sense.affinity(&line.whole, topics));

@@ -142,7 +142,10 @@ impl Workshop {
                 }
                 None => writing.workshop.vet(id, wording.trim(), &finding, &persona, language),
             });
-            or_failed(None, step)
+            step.unwrap_or_else(|_| {
+                tracing::warn!("a correction could not be worded, so its template is used");
+                Step { output: None, cost: Duration::ZERO, last: true }
+            })
         }))
     }
 
