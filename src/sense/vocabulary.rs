@@ -49,9 +49,10 @@ impl Vocabulary {
         nearest.values().map(|distance| distance.isqrt()).sum()
     }
 
-    /// As [`has_name`](Self::has_name), but not for an ordinary word that has its capital only as the first of a sentence.
+    /// Whether it has the last word of `name` with a capital. Sources shorten "Marie Curie" to "Curie".
     pub fn has_capitalised(&self, name: &str) -> bool {
-        self.has_name(name) && Self::of(&self.names.join(" "), self.language).has_any(name)
+        let capitalised = Self::of(&self.names.join(" "), self.language);
+        split(name).last().is_some_and(|last| self.has_name(last.text) && capitalised.has_any(name))
     }
 
     /// Whether it has every word of `name`, or something that sounds like it.

@@ -53,12 +53,11 @@ impl Table {
         Ok(())
     }
 
-    pub(super) fn stop_listening(&mut self) -> Result<()> {
+    pub(super) fn stop_listening(&mut self) {
         if let Some(listener) = &mut self.hearing.listener {
             let (sounds, position) = (listener.flush(), listener.position());
             self.take_sounds(sounds, position);
         }
-        Ok(())
     }
 
     fn take_sounds(&mut self, sounds: Vec<Sound>, position: u64) {

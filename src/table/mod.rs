@@ -117,21 +117,29 @@ impl Table {
     fn handle(&mut self, now: Time, input: Input) -> Effects {
         self.now = self.now.max(now);
         self.forget_what_is_due();
-        let handled = match input {
-            Input::Audio(samples) => self.listen(&samples),
-            Input::AudioEnded => self.stop_listening(),
-            Input::Command(command) => self.obey(command),
-            Input::Done(outcome) => self.take(outcome),
-            Input::Voice(active) => Ok(self.voice(active, self.now)),
-            Input::Cue(cue) => Ok(self.hear(cue.into())),
-            Input::Roster(roster) => Ok(self.change_roster(roster)),
-            Input::Tick => Ok(()),
-        };
-        if let Err(error) = handled {
-            self.emit(Event::Error { message: format!("{error:#}") });
+        if let Err(error) = self.apply(input) {
+            self.complain(&error);
         }
         self.run_gates();
         std::mem::take(&mut self.effects)
+    }
+
+    fn apply(&mut self, input: Input) -> anyhow::Result<()> {
+        match input {
+            Input::Audio(samples) => self.listen(&samples)?,
+            Input::AudioEnded => self.stop_listening(),
+            Input::Voice(active) => self.voice(active, self.now),
+            Input::Cue(cue) => self.hear(cue.into()),
+            Input::Command(command) => self.obey(command)?,
+            Input::Roster(roster) => self.change_roster(roster),
+            Input::Done(outcome) => self.take(outcome)?,
+            Input::Tick => {}
+        }
+        Ok(())
+    }
+
+    fn complain(&mut self, error: &anyhow::Error) {
+        self.emit(Event::Error { message: format!("{error:#}") });
     }
 
     fn take(&mut self, outcome: Outcome) -> anyhow::Result<()> {
@@ -151,7 +159,7 @@ impl Table {
             Outcome::Rendered { id, sound } => self.take_sound(id, sound),
             Outcome::Failed { id, error } => {
                 // Before the draft goes, so that nobody takes what there is of it for a whole reply.
-                self.emit(Event::Error { message: format!("{error:#}") });
+                self.complain(&error);
                 id.into_iter().for_each(|id| self.drop_draft(id));
             }
         }

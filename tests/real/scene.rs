@@ -73,8 +73,10 @@ impl Played {
     }
 
     pub fn cards(&self) -> Vec<&Contribution> {
-        let card = |event| if let &Event::Card { ref contribution, .. } = event { Some(contribution) } else { None };
-        self.0.iter().filter_map(card).collect()
+        self.0
+            .iter()
+            .filter_map(|it| if let Event::Card { contribution, .. } = it { Some(contribution) } else { None })
+            .collect()
     }
 
     pub fn count(&self, is_it: impl Fn(&Event) -> bool) -> usize {
