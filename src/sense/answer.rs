@@ -60,6 +60,9 @@ impl Inquiry<'_> {
             (might, Answer { source, first_signals: signals.clone(), signals, examined: false, score: 0.0 })
         };
         let mut answers: Vec<_> = all.iter().map(|evidence| (evidence, answer(evidence))).collect();
+        // A sentence without a figure is no answer to "how many?" or "when?", however close its subject.
+        let wants_figure = matches!(wanted, Some(Wanted::Time | Wanted::Amount));
+        answers.retain(|(_, (_, answer))| !wants_figure || answer.signals.get("has_wanted_value") > 0.0);
         answers.sort_by(|(_, a), (_, b)| b.0.total_cmp(&a.0));
         // A passage on the right subject may still not say what the question takes for granted.
         for (evidence, (_, answer)) in

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Match, Regex};
 
 use super::grammar;
 use super::vocabulary::Vocabulary;
@@ -13,6 +13,7 @@ pub(super) const MAX_WORDS: usize = 30;
 
 /// In a sentence this short, what stands in brackets is often its point.
 const KEPT_WHOLE: usize = 16;
+const GLOSS_WORDS: usize = 4;
 
 static ASIDE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s*(\([^()]*\)|\[[^\[\]]*\])").expect("a valid pattern"));
 
@@ -24,12 +25,20 @@ fn length(text: &str) -> usize {
 pub(super) fn excerpt(sentence: &str, said: &str, key: Option<&str>, language: Language) -> String {
     let said = Vocabulary::of(said, language);
     let has_key = |text: &str| key.is_some_and(|key| text.contains(key));
-    let needed = |aside: &str| has_key(aside) || said.overlap(aside).0 > 1;
+    // "Nissan (then Datsun)": a short aside on a word that was said may be what is wanted.
+    let needed = |aside: Match| {
+        let annotated = sentence[..aside.start()].split_whitespace().next_back().unwrap_or_default();
+        let is_gloss = key.is_none() && aside.as_str().ends_with(')') && length(aside.as_str()) <= GLOSS_WORDS;
+        has_key(aside.as_str()) || said.overlap(aside.as_str()).0 > 1 || is_gloss && said.has_any(annotated)
+    };
     if length(sentence) <= KEPT_WHOLE && !sentence.contains('[') {
         return grammar::as_sentence(sentence);
     }
-    let text = ASIDE
-        .replace_all(sentence, |aside: &Captures| if needed(&aside[0]) { aside[0].to_owned() } else { String::new() });
+    let text =
+        ASIDE.replace_all(
+            sentence,
+            |aside: &Captures| if aside.get(0).is_some_and(needed) { aside[0].to_owned() } else { String::new() },
+        );
     if length(&text) <= MAX_WORDS {
         return grammar::as_sentence(&text);
     }

@@ -10,15 +10,18 @@ use crate::language::{Language, sentences};
 /// A line past this is a monologue or a paste; the rest of it is read as one piece.
 const MAX_SENTENCES: usize = 12;
 const WINDOW: usize = 4;
+/// In words.
+const OPENING: usize = 5;
 /// Similarity to the closest passage at which a line has no substance, and at which it has all.
 const SUBSTANCE: (f32, f32) = (0.22, 0.5);
 
 const CLAIM: f32 = 0.1;
-const NOT_ASSERTED: f32 = 0.75;
+const NOT_ASSERTED: f32 = 0.5;
 const QUESTION: f32 = 0.5;
 /// For "I wonder how ...", and for transcripts without punctuation.
 const UNMARKED_QUESTION: f32 = 0.85;
-const DISTRESS: f32 = 0.7;
+const PLAIN_OBJECTION: f32 = 0.6;
+const DISTRESS: f32 = 0.88;
 const DECISION: f32 = 0.85;
 
 #[derive(Clone, Debug)]
@@ -61,7 +64,17 @@ impl Inquiry<'_> {
 
     fn read_sentence(&mut self, text: &str) -> Result<Sentence> {
         let embedding = self.embed(text)?;
-        Ok(Sentence { text: text.to_owned(), reading: self.sense.triage.read(text, &embedding), embedding })
+        let mut reading = self.sense.triage.read(text, &embedding);
+        // "Other way round, ..." objects in its first words, and the rest of a long sentence drowns them out.
+        let words = |text: &str| text.split_whitespace().count();
+        if let Some((opening, _)) =
+            text.split_once(", ").filter(|(it, rest)| words(it) <= OPENING && words(rest) > OPENING)
+        {
+            let opening = format!("{opening}.");
+            let objection = self.sense.triage.read(&opening, &self.embed(&opening)?).objection;
+            reading.objection = reading.objection.max(if objection >= PLAIN_OBJECTION { objection } else { 0.0 });
+        }
+        Ok(Sentence { text: text.to_owned(), reading, embedding })
     }
 }
 

@@ -83,11 +83,14 @@ fn gives_right_value(text: &str, finding: &Finding, language: Language) -> bool 
 
 /// Whether `text` brings up something of the source that `earlier` did not.
 fn echoes(text: &str, earlier: &str, source: &Quotation, language: Language) -> bool {
-    let known = Vocabulary::of(&format!("{earlier} {}", source.passage.title), language);
+    // Whole stems only: after a question about "Kraft", "Lorentzkraft" is news.
+    let known = words::content_stems(&format!("{earlier} {}", source.passage.title), language);
     let stated = Vocabulary::of(&source.excerpt, language);
     let text = quantities::to_digits(text, language);
     let is_value = |word: &words::Word| word.is_capitalised() || word.text.starts_with(|c: char| c.is_ascii_digit());
-    let news = words::split(&text).into_iter().filter(|word| stated.has_any(word.text) && !known.has_any(word.text));
+    let news = words::split(&text)
+        .into_iter()
+        .filter(|word| stated.has_any(word.text) && !known.contains(&word.stem(language)));
     news.map(|word| if is_value(&word) { 2 } else { 1 }).sum::<u32>() >= 2
 }
 

@@ -25,7 +25,7 @@ impl Signals {
         self.0.push((name.to_owned(), value.into()));
     }
 
-    fn get(&self, wanted: &str) -> f32 {
+    pub(super) fn get(&self, wanted: &str) -> f32 {
         self.0.iter().find(|(name, _)| name == wanted).map_or(0.0, |(_, value)| *value)
     }
 
