@@ -50,7 +50,7 @@ impl Recognizer {
             let other_start: &[f32] = if lead_in.is_empty() { &samples[..SHORTEST_CLIP] } else { &[] };
             transcript = self.decode(other_start, &samples[..sounding])?;
         }
-        Ok(if vocabulary::is_humming(&transcript.text) { Transcript::default() } else { transcript })
+        Ok(if vocabulary::is_humming(&transcript) { Transcript::default() } else { transcript })
     }
 
     fn decode(&self, lead_in: &[f32], samples: &[f32]) -> Result<Transcript> {

@@ -6,8 +6,11 @@
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-use crate::language::words::{self, WordSet};
+use super::Transcript;
+use crate::language::words::{self, Word, WordSet};
 use crate::language::{Language, PerLanguage};
+
+const DOUBTFUL: f32 = 0.5;
 
 #[derive(Deserialize)]
 struct Hearing {
@@ -17,11 +20,17 @@ struct Hearing {
 
 static HEARING: PerLanguage<Hearing> = PerLanguage::new("hearing.toml");
 
-/// Whether the text is nothing but "mm" and "uh", which is also what the recogniser makes of music.
-pub fn is_humming(text: &str) -> bool {
-    words::split(text)
-        .iter()
-        .all(|word| Language::all().any(|language| HEARING.get(language).hums.contains(&word.lower)))
+/// Whether it is nothing but "mm" and "uh", or one doubtful "so". That is also what the recogniser makes of music.
+pub fn is_humming(Transcript { text, words: heard }: &Transcript) -> bool {
+    let words = words::split(text);
+    let is_hum = |word: &Word| Language::all().any(|language| HEARING.get(language).hums.contains(&word.lower));
+    let is_stray = match (&words[..], &heard[..]) {
+        ([word], [heard]) => {
+            heard.confidence < DOUBTFUL && !text.ends_with('?') && Language::all().any(|it| word.is_small(it))
+        }
+        _ => false,
+    };
+    is_stray || words.iter().all(is_hum)
 }
 
 pub struct Vocabulary {
@@ -98,6 +107,16 @@ impl Vocabulary {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn hums_and_a_lone_doubtful_small_word_are_no_speech() {
+        let word = |text: &str, confidence| crate::ears::Word { text: text.into(), start: 0.0, end: 0.0, confidence };
+        let is_dropped = |(text, confidence): (&str, f32)| {
+            is_humming(&Transcript { text: text.into(), words: vec![word(text, confidence)] })
+        };
+        let heard = [("Mm-hmm.", 0.9), ("So", 0.3), ("Yes.", 0.9), ("Stop.", 0.3), ("Why?", 0.3)];
+        assert_eq!(heard.map(is_dropped), [true, true, false, false, false]);
+    }
 
     fn vocabulary() -> Vocabulary {
         Vocabulary::parse("<unk> 0\n▁да 1\n▁da 2\n▁Da 3\n▁für 4\n<blk> 5\n").unwrap()
