@@ -209,6 +209,8 @@ impl Inquiry<'_> {
             repaired = repaired.into_iter().chain(renamed).max_by(|a, b| merit(&a.0).total_cmp(&merit(&b.0)));
         }
         let signals = &mut assessment.signals;
+        let is_repaired = repaired.as_ref().is_some_and(|(repaired, _)| repaired.entailment >= FOLLOWS);
+        signals.set("tied_by_a_guess", evidence.shares_only_its_referent && !is_repaired);
         signals.set_relation("claim", *relation);
         signals.set_relation("reversed", self.relate(judge, aligned, &passage.text)?);
         if let Some(second) = self.second_opinion(judge, premise, aligned)? {

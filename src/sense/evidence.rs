@@ -25,6 +25,8 @@ pub(super) struct Evidence {
     pub whole: String,
     pub focus: String,
     pub rest_is_chatter: bool,
+    /// As it was said, the sentence has no word of the passage and no number.
+    pub shares_only_its_referent: bool,
     /// The ranker's logit.
     pub relevance: f32,
 }
@@ -84,8 +86,20 @@ impl Inquiry<'_> {
         };
         let whole = resolved(sentence, before).unwrap_or_else(|| focus.clone());
         let rest_is_chatter = [opening, &sentence[span.end..]].iter().all(|rest| focus::is_chatter(rest, language));
+        let shares_only_its_referent = hit.passage.language == language
+            && !vocabulary.has_any(sentence)
+            && quantities::find(sentence, language).is_empty();
         let relevance = self.rank(&focus, &premise)?;
-        Ok(Some(Evidence { hit, premise, vocabulary, whole, focus, rest_is_chatter, relevance }))
+        Ok(Some(Evidence {
+            hit,
+            premise,
+            vocabulary,
+            whole,
+            focus,
+            rest_is_chatter,
+            shares_only_its_referent,
+            relevance,
+        }))
     }
 
     fn is_in_library(&self, name: &str) -> bool {

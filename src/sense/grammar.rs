@@ -66,6 +66,10 @@ pub(super) fn begins_with(words: &[Word], phrase: &str) -> Option<usize> {
     words.get(..length)?.iter().map(|word| word.lower.as_str()).eq(phrase.split(' ')).then_some(length)
 }
 
+pub fn capitals_mark_names(language: Language) -> bool {
+    of(language).capitals_mark_names
+}
+
 pub(super) fn wanted(question: &str, language: Language) -> Option<Wanted> {
     let words = words::split(question);
     (0..words.len()).find_map(|start| {

@@ -27,6 +27,7 @@ use kibitz_models::{Request, Role, Store};
 
 pub use answer::{Answer, Quotation};
 pub use assessment::Assessment;
+pub use grammar::capitals_mark_names;
 pub use inquiry::Inquiry;
 pub use judge::{Claim, Finding, Verdict};
 pub use line::{Line, Sentence};

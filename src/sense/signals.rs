@@ -15,6 +15,7 @@ const SIMILAR: f32 = 0.25;
 const RELEVANT: f32 = -2.0;
 const BARELY_RELEVANT: f32 = -5.0;
 const FAR_FETCHED: f32 = 0.7;
+const GUESSED: f32 = 0.6;
 
 /// A signal that is absent counts as zero.
 #[derive(Clone, Debug, Default)]
@@ -40,7 +41,12 @@ impl Signals {
     pub(super) fn trust(&self) -> f32 {
         let relevance_needed = if self.get("only_one_shared_word") > 0.0 { RELEVANT } else { BARELY_RELEVANT };
         let is_close = self.get("similarity") >= SIMILAR && self.get("relevance") >= relevance_needed;
-        let is_bare_denial = self.get("only_one_shared_word") > 0.0 && self.get("unrepaired_contradiction") > 0.0;
+        // A name put in for a pronoun is a guess, and cannot be all that ties the two together.
+        if self.get("tied_by_a_guess") > 0.0 {
+            return GUESSED;
+        }
+        let is_bare_denial = self.get("only_one_shared_word") > 0.0
+            && (self.get("unrepaired_contradiction") > 0.0 || self.get("repaired_contradicts") > 0.5);
         if !is_bare_denial && (is_close || self.get("title_was_said") > 0.0) { 1.0 } else { FAR_FETCHED }
     }
 

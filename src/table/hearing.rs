@@ -9,10 +9,13 @@ use super::Table;
 use super::conversation::Turn;
 use super::protocol::{Event, HeardWord, seconds};
 use crate::ears::{Listener, SAMPLE_RATE, Sound};
+use crate::sense;
 use crate::subtitles::Cue;
 
 /// A word heard with less confidence may well have been another.
 const SURE: f32 = 0.45;
+/// Names are garbled far more often than other words, and one garbled name looks just like a wrong one.
+const SURE_OF_A_NAME: f32 = 0.7;
 
 #[derive(Default)]
 pub(super) struct Hearing {
@@ -86,7 +89,12 @@ impl Table {
         self.note_language(&text);
         self.conversation.note_activity(self.now);
         let id = self.new_id();
-        let unsure = words.iter().filter(|word| word.confidence < SURE).map(|word| word.text.clone()).collect();
+        let capitals_mark_names = sense::capitals_mark_names(self.language());
+        let needed = |text: &str| {
+            if capitals_mark_names && text.starts_with(char::is_uppercase) { SURE_OF_A_NAME } else { SURE }
+        };
+        let unsure =
+            words.iter().filter(|word| word.confidence < needed(&word.text)).map(|word| word.text.clone()).collect();
         let turn = Turn { id, start, end, speaker, text, unsure: (!words.is_empty()).then_some(unsure), line: None };
         self.emit(Event::Heard {
             id,
