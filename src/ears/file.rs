@@ -235,7 +235,9 @@ mod tests {
         for name in TONES {
             let bytes = fixture(name);
             let (sound, error) = read(&bytes[..bytes.len() * 9 / 10]);
-            assert!((8_000..31_000).contains(&sound.len()), "{name}: {} samples", sound.len());
+            // The MP4 reader refuses a file that is shorter than its index says.
+            let expected = if name.ends_with(".m4a") { 0..1 } else { 8_000..31_000 };
+            assert!(expected.contains(&sound.len()), "{name}: {} samples", sound.len());
             assert!(error.as_ref().is_some_and(|error| error.contains("cut off")), "{name}: {error:?}");
         }
     }

@@ -95,7 +95,7 @@ fn request_around(sentence: &str, words: &[Word], name: Range<usize>, language: 
             true => is_question || is_request(&request),
             // "Is that true Sherlock?", but not "Is that Sherlock?"
             false if !matches!(Intent::of(&request, language), Intent::Question) => {
-                before.len() > 2 || !phrases.before_a_mention.contains(&last.lower)
+                !before.iter().all(|word| phrases.before_a_mention.contains(&word.lower))
             }
             false => {
                 is_question && opens_request(&request, language) && !phrases.before_a_mention.contains(&last.lower)
