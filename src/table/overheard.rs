@@ -58,7 +58,7 @@ impl Table {
         }
     }
 
-    fn look_into(&mut self, turn: Id, line: &Line) {
+    pub(super) fn look_into(&mut self, turn: Id, line: &Line) {
         let language = self.language();
         for (index, sentence) in line.sentences.iter().enumerate() {
             let place = Place { turn, sentence: index };
@@ -70,7 +70,7 @@ impl Table {
         }
     }
 
-    fn in_context(&self, place: Place, line: &Line) -> Claim {
+    pub(super) fn in_context(&self, place: Place, line: &Line) -> Claim {
         let mut claim = self.conversation.in_context(&line.sentences[place.sentence].text, place.turn, self.language());
         claim.before.extend(line.sentences[..place.sentence].iter().map(|earlier| earlier.text.clone()));
         let mut turns = self.conversation.newest_first().skip_while(|turn| turn.id > place.turn);
