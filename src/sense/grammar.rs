@@ -15,7 +15,7 @@ const OPENING_WORDS: usize = 5;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Grammar {
+pub(crate) struct Grammar {
     pub capitals_mark_names: bool,
     pub person_pronouns: WordSet,
     pub thing_pronouns: WordSet,
@@ -56,12 +56,12 @@ pub(super) enum Wanted {
     Name,
 }
 
-pub(super) fn of(language: Language) -> &'static Grammar {
+pub(crate) fn of(language: Language) -> &'static Grammar {
     GRAMMAR.get(language)
 }
 
 /// The number of words in `phrase`, if `words` begin with it.
-pub(super) fn begins_with(words: &[Word], phrase: &str) -> Option<usize> {
+pub(crate) fn begins_with(words: &[Word], phrase: &str) -> Option<usize> {
     let length = phrase.split(' ').count();
     words.get(..length)?.iter().map(|word| word.lower.as_str()).eq(phrase.split(' ')).then_some(length)
 }
@@ -84,7 +84,7 @@ pub(super) fn is_negated(text: &str, language: Language) -> bool {
     words::split(text).iter().any(|word| grammar.negations.contains(&word.lower) || ends_negated(word))
 }
 
-pub(super) fn is_about_speakers(text: &str, language: Language) -> bool {
+pub(crate) fn is_about_speakers(text: &str, language: Language) -> bool {
     words::split(text).iter().any(|word| of(language).speakers.contains(&word.lower))
 }
 
@@ -136,7 +136,7 @@ pub(super) fn leans_back(sentence: &str, language: Language) -> bool {
 }
 
 /// The text without hedges, hesitations and the words that only open a turn.
-pub(super) fn without_fillers(text: &str, language: Language) -> String {
+pub(crate) fn without_fillers(text: &str, language: Language) -> String {
     let (grammar, words) = (of(language), words::split(text));
     let (mut kept, mut from, mut index) = (String::new(), 0, 0);
     let mut at_start = true;
@@ -157,7 +157,7 @@ pub(super) fn without_fillers(text: &str, language: Language) -> String {
 }
 
 /// Byte ranges of the stretches between commas, dashes and conjunctions.
-pub(super) fn clauses(text: &str, language: Language) -> Vec<Range<usize>> {
+pub(crate) fn clauses(text: &str, language: Language) -> Vec<Range<usize>> {
     let words = words::split(text);
     let mut starts = vec![0];
     for pair in words.windows(2) {
@@ -182,7 +182,7 @@ pub(super) fn as_sentence(clauses: &str) -> String {
 }
 
 /// Byte ranges of the runs of capitalised words: names, and in German also nouns.
-pub(super) fn terms(text: &str, language: Language) -> Vec<Range<usize>> {
+pub(crate) fn terms(text: &str, language: Language) -> Vec<Range<usize>> {
     let mut terms: Vec<Range<usize>> = Vec::new();
     for word in words::split(text)
         .iter()

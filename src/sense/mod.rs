@@ -7,7 +7,7 @@ mod calibration;
 mod evidence;
 mod excerpt;
 mod focus;
-mod grammar;
+pub(crate) mod grammar;
 mod inquiry;
 mod judge;
 mod line;
