@@ -1,8 +1,12 @@
-//! One file as a title and sentences.
+//! A file or an article as a title and sentences.
 
 use std::path::Path;
 
-use super::markup;
+use anyhow::Result;
+use chrono::NaiveDate;
+
+use super::formats::{self, Outline};
+use super::{Article, terms};
 use crate::language::{Language, sentences};
 
 /// Text without sentence marks is cut into pieces of this size, about what the models take in at once.
@@ -13,35 +17,51 @@ const LANGUAGE_SAMPLE: usize = 200;
 
 pub struct Document {
     pub title: String,
+    pub date: Option<NaiveDate>,
     pub language: Language,
     pub sentences: Vec<Sentence>,
 }
 
 pub struct Sentence {
     pub text: String,
-    pub heading: String,
+    /// See [`terms::saved`].
+    pub terms: String,
     /// The sentence before it is in the same paragraph.
     pub continues: bool,
 }
 
 impl Document {
-    pub fn parse(path: &Path, text: &str) -> Self {
-        let is_plain = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
-        let outline = if is_plain { markup::plain(text) } else { markup::markdown(text) };
+    /// Errors name the file and the cause.
+    pub fn of_file(path: &Path) -> Result<Self> {
+        let mut outline = formats::read(path)?;
         let file_name = || path.file_stem().unwrap_or_default().to_string_lossy().replace(['_', '-'], " ");
-        let title = cut(&outline.title.unwrap_or_else(file_name), MAX_TITLE_BYTES).0.to_owned();
+        Ok(Self::new(&outline.title.take().unwrap_or_else(file_name), &outline, usize::MAX))
+    }
+
+    /// Only its first `max_sentences`.
+    pub fn of_article(article: &Article, max_sentences: usize) -> Self {
+        let mut outline = Outline::default();
+        outline.date = article.date;
+        article.paragraphs.iter().take(max_sentences).for_each(|paragraph| outline.push(paragraph));
+        Self::new(&article.title, &outline, max_sentences)
+    }
+
+    fn new(title: &str, outline: &Outline, max_sentences: usize) -> Self {
+        let title = cut(title, MAX_TITLE_BYTES).0.to_owned();
         let sample: Vec<_> = outline.paragraphs.iter().take(LANGUAGE_SAMPLE).map(|part| part.text.as_str()).collect();
         let language = Language::detect(&sample.join(" ")).unwrap_or_default();
 
         let mut all = Vec::new();
         for paragraph in &outline.paragraphs {
-            let heading = cut(&paragraph.heading, MAX_TITLE_BYTES).0;
+            let above = terms::of(&format!("{title} {}", cut(&paragraph.heading, MAX_TITLE_BYTES).0), language);
             let texts = sentences::split(&paragraph.text, language).into_iter().flat_map(pieces);
-            for (index, text) in texts.filter(|text| text.contains(char::is_alphanumeric)).enumerate() {
-                all.push(Sentence { text: text.to_owned(), heading: heading.to_owned(), continues: index > 0 });
+            let texts = texts.filter(|text| text.contains(char::is_alphanumeric)).take(max_sentences - all.len());
+            for (index, text) in texts.enumerate() {
+                let terms = terms::saved(&terms::of(text, language), &above);
+                all.push(Sentence { text: text.to_owned(), terms, continues: index > 0 });
             }
         }
-        Self { title, language, sentences: all }
+        Self { title, date: outline.date, language, sentences: all }
     }
 }
 
@@ -71,7 +91,10 @@ mod tests {
     #[test]
     fn text_without_sentence_marks_is_cut_but_kept() {
         let text = "größer und ".repeat(300) + &"ü".repeat(1000);
-        let document = Document::parse(Path::new("alte_notizen.TXT"), &text);
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("alte_notizen.TXT");
+        std::fs::write(&path, &text).unwrap();
+        let document = Document::of_file(&path).unwrap();
         assert_eq!((document.title.as_str(), document.language), ("alte notizen", Language::GERMAN));
         assert!(document.sentences.iter().all(|sentence| sentence.text.len() <= MAX_SENTENCE_BYTES));
         let kept: String = document.sentences.iter().map(|sentence| sentence.text.as_str()).collect();

@@ -1,83 +1,99 @@
-//! Where an index lives, and how processes share it.
+//! The folder of one collection, and how processes share it.
 //!
-//! `<root>/<library>/<recipe>/` holds one catalog for all processes and a vector shard for each that runs at the same
-//! time, because Qdrant Edge wants its files to itself. Locks are the system's, so a crash leaves none behind.
+//! It holds one catalog for all processes and a vector shard for each that runs at the same time, because Qdrant Edge
+//! wants its files to itself. Locks are the system's, so a crash leaves none behind.
 
 use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use sha2::{Digest, Sha256};
 
-/// Raise this when the schema changes, or how documents become sentences and terms.
-const FORMAT: u32 = 1;
 const MAX_PROCESSES: usize = 64;
-const IN_USE: &str = "in-use.lock";
+const SHARD_LOCK: &str = "in-use.lock";
 
-pub struct Location {
-    dir: PathBuf,
-    shard: usize,
-    _in_use: File,
-    _shard_lock: File,
-}
+/// Held until it is dropped.
+pub type Lock = File;
+
+pub struct Location(PathBuf);
 
 impl Location {
-    /// Waits for other updates of this library, and holds them off until the file it returns is dropped.
-    pub fn claim(root: &Path, folder: &Path, embedder_name: &str, dimensions: usize) -> Result<(Self, File)> {
-        let library = root.join(digest(folder.as_os_str().as_encoded_bytes()));
-        create_private(&library)?;
-        let update_lock = lock_file(&library.join("update.lock"))?;
-        update_lock.lock()?;
+    /// Waits for others who are opening this collection, and holds them off until the lock is dropped.
+    pub fn enter(dir: PathBuf) -> Result<(Self, Lock)> {
+        let opening = create_private(&dir.join("vectors"))
+            .and_then(|()| lock_file(&dir.join("open.lock")))
+            .context("check that the folder is writable and has space")?;
+        opening.lock()?;
+        Ok((Self(dir), opening))
+    }
 
-        let dir = library.join(digest(format!("{FORMAT} {dimensions} {embedder_name}").as_bytes()));
-        create_private(&dir)?;
-        let in_use = lock_file(&dir.join(IN_USE))?;
-        in_use.lock_shared()?;
-        remove_unused(&library, &dir)?;
+    pub fn catalog(&self) -> PathBuf {
+        self.0.join("catalog.sqlite")
+    }
 
-        for shard in 0..MAX_PROCESSES {
-            let lock = lock_file(&dir.join(format!("vectors-{shard}.lock")))?;
-            match lock.try_lock() {
-                Ok(()) => return Ok((Self { dir, shard, _in_use: in_use, _shard_lock: lock }, update_lock)),
-                Err(TryLockError::WouldBlock) => {}
-                Err(TryLockError::Error(error)) => return Err(error.into()),
+    /// Keeps other processes from removing the vectors of this embedding model.
+    pub fn use_model(&self, model: &str) -> Result<Lock> {
+        let lock = lock_file(&self.model_lock(model))?;
+        lock.lock_shared()?;
+        Ok(lock)
+    }
+
+    pub fn is_model_in_use(&self, model: &str) -> Result<bool> {
+        Ok(try_lock(&self.model_lock(model))?.is_none())
+    }
+
+    /// Processes take turns at embedding, so that none repeats another's work. `None` while it is another's turn.
+    pub fn take_turn(&self) -> Result<Option<Lock>> {
+        try_lock(&self.0.join("embed.lock"))
+    }
+
+    /// A folder for a shard called `name` that no other process uses. Unused shards of other names are removed.
+    pub fn claim_shard(&self, name: &str) -> Result<(PathBuf, Lock)> {
+        let shards = self.0.join("vectors");
+        for entry in shards.read_dir()? {
+            let entry = entry?;
+            let is_other = entry.file_type()?.is_dir() && !entry.file_name().to_string_lossy().starts_with(name);
+            if is_other && try_lock(&entry.path().join(SHARD_LOCK))?.is_some() {
+                fs::remove_dir_all(entry.path())?;
+            }
+        }
+        for number in 0..MAX_PROCESSES {
+            let dir = shards.join(format!("{name}-{number}"));
+            create_private(&dir)?;
+            if let Some(lock) = try_lock(&dir.join(SHARD_LOCK))? {
+                return Ok((dir.join("shard"), lock));
             }
         }
         bail!("{MAX_PROCESSES} processes have this library open; end some of them")
     }
 
-    pub fn catalog(&self) -> PathBuf {
-        self.dir.join("catalog.sqlite")
+    fn model_lock(&self, model: &str) -> PathBuf {
+        self.0.join(format!("model-{model}.lock"))
     }
-
-    pub fn vectors(&self) -> PathBuf {
-        self.dir.join(format!("vectors-{}", self.shard))
-    }
-}
-
-/// Removes the indexes made with another embedder or format, unless a process still has them open.
-fn remove_unused(library: &Path, current: &Path) -> Result<()> {
-    for entry in library.read_dir()? {
-        let dir = entry?.path();
-        if dir != current && dir.is_dir() && lock_file(&dir.join(IN_USE))?.try_lock().is_ok() {
-            fs::remove_dir_all(dir)?;
-        }
-    }
-    Ok(())
 }
 
 /// The index holds the library's text, so only its owner may enter.
-fn create_private(dir: &Path) -> std::io::Result<()> {
+fn create_private(dir: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(dir)
 }
 
-fn lock_file(path: &Path) -> std::io::Result<File> {
+fn try_lock(path: &Path) -> Result<Option<Lock>> {
+    let lock = lock_file(path)?;
+    match lock.try_lock() {
+        Ok(()) => Ok(Some(lock)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error.into()),
+    }
+}
+
+fn lock_file(path: &Path) -> io::Result<File> {
     File::options().read(true).write(true).create(true).truncate(false).open(path)
 }
 
-fn digest(bytes: &[u8]) -> String {
+pub fn digest(bytes: &[u8]) -> String {
     Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -1,158 +1,221 @@
-//! The library: a folder of Markdown and text, searched sentence by sentence, by meaning and by words together.
+//! The library: a folder of documents and a cache of researched articles, searched sentence by sentence, by meaning
+//! and by words together.
 //!
-//! `folder` lists the files, `document` and `markup` turn one into sentences, and `update` keeps `catalog` (SQLite)
-//! in step with them. `vectors` (Qdrant Edge) is derived from the catalog, and `location` says where both live.
+//! `folder` lists the files, and `formats` and `document` turn one into sentences. The folder and the cache are each a
+//! `collection`: a `catalog` (SQLite) that holds the truth, and a vector `store` derived from it. `contents` has the
+//! words and names of both, in RAM. `catch_up` and `adding` index in short steps.
 
+mod adding;
+mod background;
 mod catalog;
+mod catch_up;
+mod collection;
+mod contents;
 mod document;
+mod embedding;
 mod folder;
+mod formats;
 mod location;
-mod markup;
 mod names;
+mod passage;
+mod progress;
 mod search;
+mod store;
 mod terms;
 #[cfg(test)]
 mod tests;
-mod update;
-mod vectors;
+mod watch;
+mod word_index;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use anyhow::{Context, Result};
-use parking_lot::Mutex;
+use anyhow::{Context, Result, ensure};
+use parking_lot::{Mutex, RwLock};
 
-use self::catalog::Catalog;
-use self::location::Location;
-use self::names::Names;
-use self::vectors::Vectors;
+use self::collection::{Collection, FIRST_RESEARCH_ID, Kind};
+use self::contents::Contents;
+use self::embedding::Model;
+use self::folder::Problem;
 use crate::language::Language;
-use crate::text_models::{Embedder, similarity};
+use crate::text_models::similarity;
 
+pub use self::adding::Adding;
+pub use self::catch_up::CatchUp;
+pub use self::embedding::Embed;
 pub use self::folder::resolve;
+pub use self::formats::html;
+pub use self::passage::{Article, Hit, Origin, Passage, Query};
+pub use self::progress::{Progress, STEP, Stage};
+pub use self::store::QdrantServer;
+pub use self::watch::Watch;
 
-/// One sentence of a document.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Passage {
-    /// Stays the same until the file changes.
-    pub id: u64,
-    pub title: String,
-    /// Relative to the library folder, with forward slashes.
-    pub file: String,
-    pub text: String,
-    /// The sentence before, in the same paragraph.
-    pub before: Option<String>,
-    pub language: Language,
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Holds the vectors in place of the embedded engine.
+    pub qdrant: Option<QdrantServer>,
+    pub cache: Cache,
+    /// The most sentences that the research cache holds.
+    pub cache_sentences: usize,
+    /// Up to this many sentences a query is compared with every one. Beyond it, a graph leads to the nearest.
+    pub exact_up_to: usize,
 }
 
-pub struct Query<'a> {
-    pub text: &'a str,
-    /// Of `text`, by the embedder that the library was opened with.
-    pub embedding: &'a [f32],
-    /// The turns before, oldest first.
-    pub context: &'a [&'a str],
-    pub language: Language,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Hit {
-    pub passage: Passage,
-    /// The cosine between the query and the sentence with its title.
-    pub similarity: f32,
-    /// Meaning, words and context together. Comparable only within one search.
-    pub score: f32,
-}
-
-/// What indexing needs of an embedding model.
-trait Embed {
-    fn dimensions(&self) -> usize;
-    fn embed_many(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>>;
-}
-
-impl Embed for Embedder {
-    fn dimensions(&self) -> usize {
-        Embedder::dimensions(self)
-    }
-
-    fn embed_many(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        Embedder::embed_many(self, texts)
+impl Default for Options {
+    fn default() -> Self {
+        Self { qdrant: None, cache: Cache::Private, cache_sentences: 40_000, exact_up_to: 40_000 }
     }
 }
 
-pub struct Library {
-    catalog: Mutex<Catalog>,
-    vectors: Vectors,
-    names: Names,
-    documents: usize,
-    languages: Vec<Language>,
-    problems: Vec<String>,
-    /// Keeps other processes from removing this index.
-    _location: Location,
+/// Where researched articles go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cache {
+    /// On disk until they expire, for all processes and libraries on the data folder.
+    Shared,
+    /// It starts empty, no other process sees it, and [`Library::forget_research`] empties it again.
+    Private,
+}
+
+/// A handle: its clones are the same library.
+#[derive(Clone)]
+pub struct Library(Arc<Parts>);
+
+struct Parts {
+    folder: PathBuf,
+    index_root: PathBuf,
+    options: Options,
+    files: Collection,
+    research: Collection,
+    contents: Arc<RwLock<Contents>>,
+    problems: Mutex<Vec<Problem>>,
 }
 
 impl Library {
-    /// Brings the index of `folder` under `index_root` up to date and opens it. Any number of processes may do so.
-    pub fn open(folder: &Path, index_root: &Path, embedder: Arc<Embedder>, embedder_name: &str) -> Result<Self> {
-        Self::open_with(folder, index_root, &*embedder, embedder_name)
+    /// Opens the library with the default [`Options`], and waits until all of `folder` is indexed.
+    pub fn open(folder: &Path, index_root: &Path, embedder: Arc<dyn Embed>, embedder_name: &str) -> Result<Self> {
+        let library = Self::open_unindexed(folder, index_root, embedder, embedder_name, Options::default())?;
+        library.catch_up().finish()?;
+        Ok(library)
     }
 
-    fn open_with(folder: &Path, index_root: &Path, embedder: &dyn Embed, embedder_name: &str) -> Result<Self> {
+    /// Opens what was indexed before, without reading a file of `folder`; [`Self::catch_up`] does the rest.
+    /// Any number of processes may use one `index_root`.
+    pub fn open_unindexed(
+        folder: &Path,
+        index_root: &Path,
+        embedder: Arc<dyn Embed>,
+        embedder_name: &str,
+        options: Options,
+    ) -> Result<Self> {
         let folder = folder::resolve(folder)?;
-        Self::index(&folder, index_root, embedder, embedder_name).with_context(|| {
-            format!("cannot index the library in {}; check that it is writable and has space", index_root.display())
-        })
+        let contents = Arc::<RwLock<Contents>>::default();
+        let open = |kind| {
+            let model = Model::new(embedder.clone(), embedder_name);
+            Collection::open(index_root, kind, model, contents.clone(), &options)
+                .with_context(|| format!("cannot open the library's index in {}", index_root.display()))
+        };
+        let (files, research) = (open(Kind::Folder(&folder))?, open(Kind::Research(options.cache))?);
+        let index_root = index_root.canonicalize()?;
+        let parts = Parts { folder, index_root, options, files, research, contents, problems: Mutex::default() };
+        let library = Self(Arc::new(parts));
+        library.expire(SystemTime::now())?;
+        Ok(library)
     }
 
-    fn index(folder: &Path, index_root: &Path, embedder: &dyn Embed, embedder_name: &str) -> Result<Self> {
-        let (location, _update_lock) = Location::claim(index_root, folder, embedder_name, embedder.dimensions())?;
-        let mut catalog = Catalog::open(&location.catalog())?;
-        let problems = update::run(&mut catalog, folder, embedder)?;
-        Ok(Self {
-            vectors: Vectors::open(&location.vectors(), embedder.dimensions(), &catalog)?,
-            names: Names::new(catalog.names()?),
-            documents: catalog.stamps()?.len(),
-            languages: catalog.languages()?,
-            catalog: Mutex::new(catalog),
-            problems,
-            _location: location,
-        })
+    /// The work that brings the index in step with the folder, and repairs or rebuilds it where needed.
+    ///
+    /// Run one after opening and a new one after each signal of [`Self::watch`]. It may be dropped at any step:
+    /// the next one goes on where it stopped.
+    pub fn catch_up(&self) -> CatchUp {
+        CatchUp::new(self.clone())
     }
 
-    /// One line for each file that had to be left out.
-    pub fn problems(&self) -> &[String] {
-        &self.problems
+    /// Calls `changed`, on a thread of its own, when files in the folder have changed and come to rest, until the
+    /// result is dropped. Start watching before the first catch-up, so that no change falls between the two.
+    pub fn watch(&self, changed: impl FnMut() + Send + 'static) -> Result<Watch> {
+        Watch::start(&self.0.folder, &self.0.index_root, changed)
     }
 
+    /// The work that puts `article` in the research cache, in place of an earlier one from its address.
+    /// When the cache is full, the articles that came first make room.
+    pub fn add(&self, article: Article, expires: SystemTime) -> Adding {
+        Adding::new(self.clone(), article, expires)
+    }
+
+    /// Whether the whole article from `address` is searchable and has not expired.
+    pub fn has_fresh(&self, address: &str, now: SystemTime) -> bool {
+        self.0.research.has_fresh(address, now).unwrap_or(false)
+    }
+
+    /// Removes the articles that have expired. Opening does so too; a process that runs for long calls it now and then.
+    pub fn expire(&self, now: SystemTime) -> Result<()> {
+        self.0.research.catalog.remove_expired(now)?;
+        self.0.research.follow()
+    }
+
+    /// Empties a [`Cache::Private`] for a fresh conversation. An article that is added again takes the same steps
+    /// as the first time, but is not embedded again.
+    pub fn forget_research(&self) -> Result<()> {
+        ensure!(self.0.options.cache == Cache::Private, "the research cache is shared with other processes");
+        self.0.research.catalog.shrink_to(0)?;
+        self.0.research.follow()
+    }
+
+    /// One line for each file that the catch-up had to leave out.
+    pub fn problems(&self) -> Vec<String> {
+        self.0.problems.lock().iter().map(|problem| problem.message.clone()).collect()
+    }
+
+    /// How many files of the folder it holds.
     pub fn documents(&self) -> usize {
-        self.documents
+        self.0.contents.read().documents(..FIRST_RESEARCH_ID).count()
     }
 
-    /// The languages of the documents, the most common first.
-    pub fn languages(&self) -> &[Language] {
-        &self.languages
+    /// How many researched articles it holds.
+    pub fn articles(&self) -> usize {
+        self.0.contents.read().documents(FIRST_RESEARCH_ID..).count()
+    }
+
+    /// How many sentences are searchable.
+    pub fn sentences(&self) -> usize {
+        self.0.contents.read().words.len()
+    }
+
+    /// The languages of the documents: the folder's most common first, and last those that only research brought.
+    pub fn languages(&self) -> Vec<Language> {
+        self.0.contents.read().languages()
     }
 
     /// The best `limit` sentences, best first. Something is found for any query: whether it is relevant is not judged.
     pub fn search(&self, query: &Query, limit: usize) -> Result<Vec<Hit>> {
-        search::run(self, query, limit).context("cannot search the library; restart to rebuild its index")
+        search::run(self, query, limit).context("cannot search the library")
     }
 
     /// The next sentence of the same paragraph, as a hit for `query`.
     pub fn after(&self, hit: &Hit, query: &Query) -> Result<Option<Hit>> {
-        let next = self.catalog.lock().passage(hit.passage.id + 1)?.filter(|(next, _)| next.before.is_some());
+        let (id, collection) = (hit.passage.id + 1, self.collection_of(hit.passage.id));
+        let next = collection.catalog.passage(id)?.filter(|next| next.before.is_some()).zip(collection.vector(id)?);
         Ok(next.map(|(passage, vector)| Hit { passage, similarity: similarity(query.embedding, &vector), ..*hit }))
     }
 
     pub fn has_word(&self, stem: &str) -> bool {
-        self.catalog.lock().frequency(&terms::term(stem)).is_ok_and(|sentences| sentences > 0)
+        self.0.contents.read().words.has_phrase(&[terms::term(stem)])
     }
 
     /// The name in the library that `heard` sounds like. `None` if `heard` is itself there or nothing is close.
     pub fn known_name(&self, heard: &str, language: Language) -> Option<String> {
-        let name = self.names.closest(heard, language)?;
-        let phrases = self.languages.iter().map(|&language| terms::of(heard, language).join(" "));
-        // Where the index cannot tell, what was heard stands.
-        let is_known = self.catalog.lock().matching(&terms::any_of(phrases), 1).map_or(true, |found| !found.is_empty());
+        let contents = self.0.contents.read();
+        let name = contents.names.closest(heard, language)?;
+        let is_known = contents.languages().into_iter().any(|it| contents.words.has_phrase(&terms::of(heard, it)));
         (!is_known).then(|| name.to_owned())
+    }
+
+    fn collections(&self) -> [&Collection; 2] {
+        [&self.0.files, &self.0.research]
+    }
+
+    fn collection_of(&self, id: u64) -> &Collection {
+        if self.0.files.holds(id) { &self.0.files } else { &self.0.research }
     }
 }

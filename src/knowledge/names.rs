@@ -33,35 +33,44 @@ pub fn of(document: &Document) -> BTreeSet<&str> {
     names
 }
 
-pub struct Names(Vec<Name>);
+#[derive(Default)]
+pub struct Names(BTreeMap<Box<str>, Name>);
 
 struct Name {
-    text: String,
     documents: usize,
     spelling: Spelling,
 }
 
 impl Names {
-    /// `names` has each name once for every document that holds it.
-    pub fn new(names: Vec<String>) -> Self {
-        let mut counts = BTreeMap::new();
-        names.into_iter().for_each(|name| *counts.entry(name).or_insert(0) += 1);
-        let name = |(text, documents): (String, usize)| Some(Name { spelling: Spelling::of(&text)?, text, documents });
-        Self(counts.into_iter().filter_map(name).collect())
+    /// Counts one more document that holds `name`.
+    pub fn add(&mut self, name: &str) {
+        if let Some(known) = self.0.get_mut(name) {
+            known.documents += 1;
+        } else if let Some(spelling) = Spelling::of(name) {
+            self.0.insert(name.into(), Name { documents: 1, spelling });
+        }
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        match self.0.get_mut(name) {
+            Some(known) if known.documents > 1 => known.documents -= 1,
+            _ => drop(self.0.remove(name)),
+        }
     }
 
     pub fn closest(&self, heard: &str, language: Language) -> Option<&str> {
         let spelling = Spelling::of(heard)?;
-        let mut shortlist: Vec<_> =
-            self.0.iter().filter_map(|name| Some((Reverse(spelling.overlap(&name.spelling)?), name))).collect();
-        shortlist.sort_by_key(|(overlap, _)| *overlap);
+        let similar =
+            self.0.iter().filter_map(|(text, name)| Some((Reverse(spelling.overlap(&name.spelling)?), text, name)));
+        let mut shortlist: Vec<_> = similar.collect();
+        shortlist.sort_by_key(|(overlap, ..)| *overlap);
         shortlist
             .into_iter()
             .take(SHORTLIST)
-            .map(|(_, name)| (words::sound_likeness(heard, &name.text, language), name))
-            .filter(|(likeness, _)| *likeness >= MIN_LIKENESS)
-            .max_by(|(a, first), (b, second)| a.total_cmp(b).then(first.documents.cmp(&second.documents)))
-            .map(|(_, name)| name.text.as_str())
+            .map(|(_, text, name)| (words::sound_likeness(heard, text, language), name.documents, &**text))
+            .filter(|(likeness, ..)| *likeness >= MIN_LIKENESS)
+            .max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
+            .map(|(.., text)| text)
     }
 }
 

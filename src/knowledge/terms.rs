@@ -11,8 +11,12 @@ pub fn of(text: &str, language: Language) -> Vec<String> {
     words::content_stems(text, language).iter().map(|stem| term(stem)).filter(|term| !term.is_empty()).collect()
 }
 
-/// An FTS5 query for any of these terms or phrases of terms. In quotes, a spoken "near" or "not" is no operator.
-pub fn any_of(phrases: impl IntoIterator<Item = String>) -> String {
-    let quoted = phrases.into_iter().filter(|phrase| !phrase.is_empty()).map(|phrase| format!("\"{phrase}\""));
-    quoted.collect::<Vec<_>>().join(" OR ")
+/// The terms of a sentence as they are saved: its own, a line break, and those of its title and heading.
+pub fn saved(own: &[String], above: &[String]) -> String {
+    format!("{}\n{}", own.join(" "), above.join(" "))
+}
+
+/// The sentence's own among the [`saved`] terms.
+pub fn own(saved: &str) -> impl Iterator<Item = &str> {
+    saved.lines().take(1).flat_map(str::split_ascii_whitespace)
 }

@@ -27,22 +27,21 @@ impl Embed for Letters {
         26
     }
 
-    fn embed_many(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        self.0.fetch_add(texts.len(), Ordering::Relaxed);
-        Ok(texts.iter().map(|text| letters(text)).collect())
+    fn embed(&self, text: &str) -> Result<Vec<f32>> {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        Ok(letters(text))
     }
 }
 
 struct Shelf {
     folder: TempDir,
     index: TempDir,
-    embedder: Letters,
+    embedder: Arc<Letters>,
 }
 
 impl Shelf {
     fn new(files: &[(&str, &str)]) -> Self {
-        let shelf =
-            Self { folder: TempDir::new().unwrap(), index: TempDir::new().unwrap(), embedder: Letters::default() };
+        let shelf = Self { folder: TempDir::new().unwrap(), index: TempDir::new().unwrap(), embedder: Arc::default() };
         files.iter().for_each(|(name, text)| shelf.write(name, text));
         shelf
     }
@@ -58,7 +57,7 @@ impl Shelf {
     }
 
     fn open_as(&self, embedder_name: &str) -> Library {
-        Library::open_with(self.folder.path(), self.index.path(), &self.embedder, embedder_name).unwrap()
+        Library::open(self.folder.path(), self.index.path(), self.embedder.clone(), embedder_name).unwrap()
     }
 
     /// How many sentences were embedded since the last call.
@@ -81,12 +80,12 @@ fn search(library: &Library, text: &str, context: &[&str]) -> Vec<Passage> {
 fn a_hit_has_its_title_file_and_the_sentence_before() {
     let german = "Die Brücke ist aus Stein.";
     let files =
-        [("old/mill.MD", MILL), ("brücke.txt", german), (".draft.md", MILL), (".git/a.md", MILL), ("a.pdf", MILL)];
+        [("old/mill.MD", MILL), ("brücke.txt", german), (".draft.md", MILL), (".git/a.md", MILL), ("a.png", MILL)];
     let shelf = Shelf::new(&files);
     let library = shelf.open();
-    assert_eq!((library.documents(), library.languages()), (2, &[Language::GERMAN, EN][..]));
+    assert_eq!((library.documents(), library.languages()), (2, vec![Language::GERMAN, EN]));
     let best = &search(&library, "nineteen eleven", &[])[0];
-    assert_eq!((best.title.as_str(), best.file.as_str()), ("Harwick Mill", "old/mill.MD"));
+    assert_eq!((best.title.as_str(), best.address.as_str()), ("Harwick Mill", "old/mill.MD"));
     assert_eq!(best.text, "It burned down in 1911.");
     assert_eq!(best.before.as_deref(), Some("The mill was built in 1820."));
     assert_eq!(search(&library, "Rembrandt", &[])[0].before, None);
@@ -135,7 +134,7 @@ fn an_unreadable_file_is_named_and_the_rest_are_indexed() {
     shelf.write("bridge.md", "\0\0\0");
     let library = shelf.open();
     assert_eq!(library.documents(), 1);
-    assert!(matches!(library.problems(), [problem] if problem.contains("bridge.md")));
+    assert!(matches!(&library.problems()[..], [problem] if problem.contains("bridge.md")));
 }
 
 #[test]
@@ -143,7 +142,7 @@ fn an_empty_folder_is_a_library_and_a_missing_one_is_not() {
     let shelf = Shelf::new(&[]);
     assert_eq!(search(&shelf.open(), "mill", &[]), []);
     let missing = shelf.folder.path().join("nowhere");
-    let error = Library::open_with(&missing, shelf.index.path(), &shelf.embedder, "letters").err().unwrap();
+    let error = Library::open(&missing, shelf.index.path(), shelf.embedder.clone(), "letters").err().unwrap();
     assert!(format!("{error:#}").contains("nowhere") && format!("{error:#}").contains("--library"));
 }
 
@@ -170,7 +169,8 @@ fn another_embedder_replaces_the_index_once_it_is_free() {
     assert_eq!(search(&old, "mill", &[]).len(), 3);
     drop(old);
     drop(shelf.open_as("other"));
-    assert_eq!(shelf.index_files("catalog.sqlite").len(), 1);
+    drop(shelf.open());
+    assert_eq!(shelf.embedded(), 3);
 }
 
 /// File locks belong to the open file, so two libraries in one process contend just as two processes do.
@@ -180,7 +180,8 @@ fn two_users_share_one_index() {
     let opened = std::thread::scope(|scope| [(); 2].map(|()| scope.spawn(|| shelf.open())).map(|t| t.join().unwrap()));
     assert_eq!(shelf.embedded(), 3);
     shelf.write("mill.md", BRIDGE);
-    for library in opened.iter().chain([&shelf.open()]) {
+    for library in [&shelf.open()].into_iter().chain(&opened) {
+        library.catch_up().finish().unwrap();
         assert_eq!(search(library, "arches", &[])[0].text, "It has nine arches.");
     }
 }
@@ -204,4 +205,19 @@ fn only_the_owner_can_enter_the_index() {
     drop(shelf.open());
     let dir = shelf.index.path().read_dir().unwrap().next().unwrap().unwrap();
     assert_eq!(dir.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn an_article_is_searched_with_the_files() {
+    let shelf = Shelf::new(&[("mill.md", MILL)]);
+    let library = shelf.open();
+    let paragraphs = vec!["The tower has nine bells.".to_owned()];
+    let article =
+        Article { title: "Tower".into(), address: "a".into(), date: None, origin: Origin::Website, paragraphs };
+    let now = SystemTime::now();
+    assert!(library.add(article, now + STEP * 100).step().unwrap().is_finished());
+    assert!(library.has_fresh("a", now));
+    assert_eq!(search(&library, "bells", &[])[0].origin, Origin::Website);
+    library.forget_research().unwrap();
+    assert_eq!(search(&library, "bells", &[]).len(), 3);
 }

@@ -133,7 +133,7 @@ impl Inquiry<'_> {
                 .any(|(it, _)| stated.agreement(it) == Some(Agreement::Agrees))
         };
         let near = |rival: &&Evidence| {
-            rival.hit.passage.file == passage.file && rival.relevance + RIVAL_MARGIN >= evidence.relevance
+            rival.hit.passage.address == passage.address && rival.relevance + RIVAL_MARGIN >= evidence.relevance
         };
         signals.set("number_agrees_elsewhere", rivals.iter().filter(near).any(agrees_with));
         let negated =

@@ -7,7 +7,7 @@ use kibitz_models::{Optional, Request, Role};
 use serde::{Deserialize, Serialize};
 
 use super::{Claim, Inquiry, Sense};
-use crate::knowledge::{Hit, Passage};
+use crate::knowledge::{Hit, Origin, Passage};
 use crate::language::{Language, PerLanguage};
 use crate::text_models::{Entailment, similarity};
 
@@ -96,8 +96,17 @@ fn calibrate(inquiry: &mut Inquiry, judge: &Judge) -> Result<Calibration> {
 
 /// The score of `claim` if `source` were the only sentence found for it.
 fn refutation(inquiry: &mut Inquiry, judge: &Judge, source: &str, claim: &str) -> Result<f32> {
-    let (title, file, language) = (String::new(), String::new(), inquiry.language);
-    let passage = Passage { id: 0, title, file, text: source.to_owned(), before: None, language };
+    let (title, address, language) = (String::new(), String::new(), inquiry.language);
+    let passage = Passage {
+        id: 0,
+        title,
+        address,
+        origin: Origin::Library,
+        date: None,
+        text: source.to_owned(),
+        before: None,
+        language,
+    };
     let similarity = similarity(&inquiry.embed(source)?, &inquiry.embed(claim)?);
     let evidence = inquiry.weigh(Hit { passage, similarity, score: similarity }, claim, &[])?;
     let claim = Claim { text: claim.to_owned(), ..Claim::default() };

@@ -114,7 +114,7 @@ pub struct Source {
 
 impl From<&Quotation> for Source {
     fn from(Quotation { passage, .. }: &Quotation) -> Self {
-        Self { title: passage.title.clone(), quote: passage.text.clone(), file: passage.file.clone() }
+        Self { title: passage.title.clone(), quote: passage.text.clone(), file: passage.address.clone() }
     }
 }
 
