@@ -8,6 +8,7 @@ pub mod home;
 pub mod knowledge;
 pub mod language;
 pub mod persona;
+pub mod research;
 pub mod sense;
 pub mod server;
 pub mod subtitles;

@@ -70,7 +70,7 @@ pub(super) fn outline(html: &str) -> Result<Outline> {
     Ok(reader.outline)
 }
 
-fn parse(html: &str) -> Result<Document> {
+pub(crate) fn parse(html: &str) -> Result<Document> {
     let too_deep = format!("its elements are nested more than {MAX_DEPTH} deep; save its text as Markdown");
     let mut parser = html5ever::parse_document(Document::default(), Default::default());
     let mut rest = html;

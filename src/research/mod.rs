@@ -1,0 +1,3 @@
+//! The background researcher.
+
+pub mod sources;
