@@ -35,6 +35,15 @@ pub enum Event {
         reason: String,
         scores: Scores,
     },
+    Query {
+        at: f64,
+        source: String,
+        terms: String,
+    },
+    Indexed {
+        at: f64,
+        title: String,
+    },
     #[serde(other)]
     Other,
 }
@@ -96,9 +105,27 @@ impl Replayed {
         lines.collect::<Vec<_>>().join(" ")
     }
 
-    /// One line for each verdict, card and decision.
+    /// When the article with this title first became searchable.
+    pub fn indexed_at(&self, wanted: &str) -> Option<f64> {
+        self.events.iter().find_map(|event| match event {
+            Event::Indexed { at, title } if title == wanted => Some(*at),
+            _ => None,
+        })
+    }
+
+    /// The time, source and terms of each query.
+    pub fn queries(&self) -> impl Iterator<Item = (f64, &str, &str)> {
+        self.events.iter().filter_map(|event| match event {
+            Event::Query { at, source, terms } => Some((*at, source.as_str(), terms.as_str())),
+            _ => None,
+        })
+    }
+
+    /// One line for each query, article, verdict, card and decision.
     pub fn reasoning(&self) -> impl Iterator<Item = String> {
         self.events.iter().filter_map(|event| match event {
+            Event::Query { at, source, terms } => Some(format!("{at:.1} s query to {source}: {terms}")),
+            Event::Indexed { at, title } => Some(format!("{at:.1} s indexed: {title}")),
             Event::Verdict { at, claim, verdict } => Some(format!("{at:.1} s {verdict}: {claim}")),
             Event::Card { at, text, reason } => Some(format!("{at:.1} s card ({reason}): {text}")),
             Event::Decision { at, kind, reason, scores, .. } => {

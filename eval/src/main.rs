@@ -8,6 +8,8 @@ mod files;
 mod interval;
 mod plot;
 mod product;
+mod queries;
+mod research;
 mod runs;
 mod scenes;
 mod speak;
@@ -26,6 +28,10 @@ enum Command {
     Speak(speak::Options),
     /// Count and list the interjections in long, unlabelled talk
     Talk(talk::Options),
+    /// Count and list the queries that long talk sends to Wikipedia
+    Queries(queries::Options),
+    /// Serve the articles on loopback as Wikipedia or Kiwix would, until it is stopped
+    Serve(research::Options),
     /// Score the verdicts on labelled claims
     Claims(claims::Options),
     /// Measure the word error rate, or list what is heard in noise
@@ -39,6 +45,8 @@ fn main() -> ExitCode {
         Command::Scenes(options) => scenes::run(&options),
         Command::Speak(options) => speak::run(&options),
         Command::Talk(options) => talk::run(&options),
+        Command::Queries(options) => queries::run(&options),
+        Command::Serve(options) => research::run(&options),
         Command::Claims(options) => claims::run(&options),
         Command::Audio(options) => audio::run(&options),
         Command::Plot(options) => plot::run(&options),

@@ -3,12 +3,14 @@
 use std::env;
 use std::ffi::OsString;
 use std::io::{Seek, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
 const HOME_VARIABLE: &str = "KIBITZ_HOME";
+/// With it, the data would go to a real search engine.
+const KEY_VARIABLE: &str = "KIBITZ_BRAVE_KEY";
 
 #[derive(clap::Args)]
 pub struct Product {
@@ -20,6 +22,11 @@ pub struct Product {
 impl Product {
     /// Runs `kibitz SUBCOMMAND ARGUMENTS` to its end and returns what it printed. Its stderr is ours.
     pub fn run(&self, subcommand: &str, arguments: &[OsString], input: &str) -> Result<String> {
+        self.run_in(None, subcommand, arguments, input)
+    }
+
+    /// The same, with `home` as its data folder if there is one.
+    pub fn run_in(&self, home: Option<&Path>, subcommand: &str, arguments: &[OsString], input: &str) -> Result<String> {
         let this_program = env::current_exe().context("cannot find this program's folder")?;
         let beside = this_program.with_file_name(format!("kibitz{}", env::consts::EXE_SUFFIX));
         let binary = self.kibitz.as_ref().unwrap_or(&beside);
@@ -31,7 +38,10 @@ impl Product {
 
         let mut command = Command::new(binary);
         command.arg(subcommand).args(arguments).stdin(stdin).stderr(Stdio::inherit());
-        if env::var_os(HOME_VARIABLE).is_none() {
+        command.env_remove(KEY_VARIABLE);
+        if let Some(home) = home {
+            command.env(HOME_VARIABLE, home);
+        } else if env::var_os(HOME_VARIABLE).is_none() {
             // Not the owner's folder, so that settings are the defaults; a lasting one, so that indexes are reused.
             command.env(HOME_VARIABLE, this_program.with_file_name("eval-home"));
         }

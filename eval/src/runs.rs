@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use crate::events::{Event, Replayed};
 use crate::files;
 use crate::product::Product;
+use crate::research::{Served, Through};
 
 const HEADER_KEY: &str = "replay";
 
@@ -35,6 +36,8 @@ pub struct Replay {
     pub library: Option<PathBuf>,
     pub mode: Option<String>,
     pub talkativeness: Option<u8>,
+    /// Leaves the product's own library empty, and has it find `library`'s articles on such a server.
+    pub through: Option<Through>,
 }
 
 impl Runner {
@@ -66,16 +69,24 @@ impl Replay {
     fn run(&self, product: &Product) -> Result<String> {
         // Absolute, so that a saved run can be plotted from any folder.
         let files = self.files.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;
+        let served =
+            self.through.zip(self.library.as_ref()).map(|(through, library)| Served::start(through, library, 0));
+        let served = served.transpose()?;
+        // New each time, so that nothing comes from the research cache of an earlier run.
+        let (home, empty_library) = (tempfile::tempdir()?, tempfile::tempdir()?);
+        let library = if served.is_some() { Some(empty_library.path()) } else { self.library.as_deref() };
         let options: [(&str, Option<OsString>); 3] = [
-            ("--library", self.library.as_ref().map(Into::into)),
+            ("--library", library.map(Into::into)),
             ("--mode", self.mode.as_ref().map(Into::into)),
             ("--talkativeness", self.talkativeness.map(|level| level.to_string().into())),
         ];
         let mut arguments = vec![OsString::from("--json")];
         arguments.extend(options.into_iter().filter_map(|(name, value)| Some([name.into(), value?])).flatten());
+        arguments.extend(served.iter().flat_map(Served::arguments).map(Into::into));
         arguments.extend(files.iter().map(Into::into));
         let header = serde_json::to_value(Self { files, ..self.clone() })?;
-        Ok(format!("{}\n{}\n", json!({ HEADER_KEY: header }), product.run("replay", &arguments, "")?.trim_end()))
+        let output = product.run_in(served.is_some().then(|| home.path()), "replay", &arguments, "")?;
+        Ok(format!("{}\n{}\n", json!({ HEADER_KEY: header }), output.trim_end()))
     }
 
     /// Compares the set's folder and the file's name only, so the data may have moved since the run.

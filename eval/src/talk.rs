@@ -68,7 +68,7 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn files_by_library(data: &Path, set: &str) -> Result<BTreeMap<PathBuf, Vec<PathBuf>>> {
+pub fn files_by_library(data: &Path, set: &str) -> Result<BTreeMap<PathBuf, Vec<PathBuf>>> {
     let (folder, libraries) = (data.join("talk").join(set), data.join("library"));
     let entries =
         fs::read_dir(&folder).with_context(|| format!("cannot read {} (check the path)", folder.display()))?;

@@ -1,5 +1,6 @@
 //! Scores short labelled scenes, as transcripts or as audio.
 
+mod arrival;
 mod score;
 pub mod set;
 
@@ -13,6 +14,7 @@ use self::set::{Label, Part, Scene, Selection};
 use crate::events::{CORRECTION, Replayed};
 use crate::files;
 use crate::interval::Share;
+use crate::research::Through;
 use crate::runs::{Replay, Runner};
 
 #[derive(clap::Args)]
@@ -28,6 +30,9 @@ pub struct Options {
     audio: Option<PathBuf>,
     #[arg(long, value_name = "0-100", value_parser = clap::value_parser!(u8).range(..=100))]
     talkativeness: Option<u8>,
+    /// Start with an empty library, and put its articles behind this kind of server
+    #[arg(long, value_enum)]
+    through: Option<Through>,
     /// List the mistakes in held-out scenes too
     #[arg(long)]
     reveal: bool,
@@ -47,9 +52,11 @@ pub fn run(options: &Options) -> Result<()> {
         None => (options.data.join("scenes").join(&options.set), "vtt"),
     };
     let scenes = set::read(&folder, &options.selection)?;
+    let library = options.data.join("library").join(&options.set);
     let replayed = options.runner.replay(&[Replay {
         files: scenes.iter().map(|scene| folder.join(format!("{}.{extension}", scene.label.scene))).collect(),
-        library: Some(options.data.join("library").join(&options.set)),
+        library: Some(library.clone()),
+        through: options.through,
         talkativeness: options.talkativeness,
         mode: None,
     }])?;
@@ -69,6 +76,9 @@ pub fn run(options: &Options) -> Result<()> {
         if part == options.selection.part || (1..scored.len()).contains(&in_part.len()) {
             println!("\n{}, {name}: {} scenes, 95% intervals in brackets", options.set, in_part.len());
             print_summary(&in_part);
+            if options.through.is_some() {
+                arrival::print_summary(&in_part, &library)?;
+            }
         }
     }
     Ok(())

@@ -24,6 +24,9 @@ pub struct Label {
     pub accept: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence: Option<String>,
+    /// The file in the library that holds the evidence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub article: Option<String>,
 }
 
 pub struct Scene {

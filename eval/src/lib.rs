@@ -1,0 +1,3 @@
+//! The part of the evaluation that the product's tests share.
+
+pub mod servers;
