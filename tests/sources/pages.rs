@@ -1,7 +1,9 @@
 //! Pages from search results. One loopback server plays the public internet, and every name resolves to loopback.
 
+use std::env;
 use std::io::{self, Read};
 use std::net::Ipv4Addr;
+use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -82,6 +84,23 @@ fn one_private_address_among_those_of_a_name_is_enough_to_refuse_it() {
     let resolve = |url: &url::Url| Ok([url.port().unwrap(), 0].map(|port| (Ipv4Addr::LOCALHOST, port).into()).into());
     let outcome = Pages { resolve, ..only(&server) }.read(&lead("", &server.address));
     assert_eq!((outcome.err(), server.requests().len()), (Some(Trouble::PageNotPublic), 0));
+}
+
+/// In a process of its own, because the proxy comes from the environment.
+#[test]
+fn a_proxy_gets_neither_pages_nor_requests_for_this_machine() {
+    let proxy = serve(site);
+    let mut tests = Command::new(env::current_exe().unwrap());
+    tests.args(["--exact", "engines::a_result_of_either_engine_is_read_and_the_site_gets_no_key"]);
+    let output = tests.env_clear().env("HTTP_PROXY", &proxy.address).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains(" 1 passed"), "{output:?}");
+    assert!(proxy.requests().is_empty());
+}
+
+#[test]
+fn an_endless_title_is_cut() {
+    let server = serve(|_| Response::html(200, page(&"ü".repeat(5000), &format!("<p>{PARAGRAPH}</p>"))));
+    assert_eq!(only(&server).read(&lead("", &server.address)).unwrap().title, "ü".repeat(200));
 }
 
 #[test]

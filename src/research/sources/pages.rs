@@ -20,6 +20,7 @@ use crate::language::Language;
 use crate::text_file;
 
 const MOST_REDIRECTS: usize = 5;
+const LONGEST_TITLE: usize = 200;
 const HTML_TYPES: [&str; 2] = ["text/html", "application/xhtml+xml"];
 
 /// How pages are reached. Only tests have reason to change the defaults.
@@ -136,7 +137,7 @@ pub fn leads(hits: impl Iterator<Item = Hit>, language: Language) -> Vec<Lead> {
     let mut seen = HashSet::new();
     let lead = |hit: Hit| {
         let date = hit.timestamp.as_deref().and_then(day_of);
-        Some(Lead { title: hit.title, address: page_url(&hit.url)?.into(), language, date })
+        Some(Lead { title: short(&hit.title), address: page_url(&hit.url)?.into(), language, date })
     };
     hits.filter_map(lead).filter(|lead| seen.insert(lead.address.clone())).take(MOST_LEADS).collect()
 }
@@ -147,8 +148,13 @@ pub fn article(page: &str, lead: &Lead, origin: Origin) -> Result<Article, Troub
     if paragraphs.is_empty() {
         return Err(Trouble::PageWithoutText);
     }
-    let title = if title.is_empty() { lead.title.clone() } else { title };
+    let title = short(if title.is_empty() { &lead.title } else { &title });
     Ok(Article { title, address: lead.address.clone(), date: date.or(lead.date), origin, paragraphs })
+}
+
+/// A title is indexed with every sentence and may be spoken, so its author does not get to choose its length.
+fn short(title: &str) -> String {
+    title.chars().take(LONGEST_TITLE).collect()
 }
 
 #[cfg(test)]

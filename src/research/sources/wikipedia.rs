@@ -90,7 +90,7 @@ impl Wikipedia {
         self
     }
 
-    /// Follows the continuation until a batch is `enough`, and returns the last one.
+    /// Follows the continuation until what was found is `enough`.
     fn query(
         &self,
         language: Language,
@@ -108,18 +108,21 @@ impl Wikipedia {
             ("ppprop", "disambiguation"),
         ];
         let first = server::with_query(endpoint(&self.template, language)?, always.iter().chain(parameters).copied());
-        let mut batch = self.server.get(first.clone(), |reply| self.understand(reply))?;
-        for _ in 1..MOST_BATCHES {
-            if enough(&batch.query) || batch.continuation.is_empty() {
+        let (mut found, mut continuation) = (Found::default(), BTreeMap::<String, Value>::new());
+        for _ in 0..MOST_BATCHES {
+            let mut url = first.clone();
+            for (key, value) in &continuation {
+                url.query_pairs_mut().append_pair(key, &value.as_str().map_or(value.to_string(), str::to_owned));
+            }
+            let batch = self.server.get(url, |reply| self.understand(reply))?;
+            found.pages.extend(batch.query.pages);
+            found.search.extend(batch.query.search);
+            continuation = batch.continuation;
+            if enough(&found) || continuation.is_empty() {
                 break;
             }
-            let mut next = first.clone();
-            for (key, value) in &batch.continuation {
-                next.query_pairs_mut().append_pair(key, &value.as_str().map_or(value.to_string(), str::to_owned));
-            }
-            batch = self.server.get(next, |reply| self.understand(reply))?;
         }
-        Ok(batch.query)
+        Ok(found)
     }
 
     fn understand(&self, reply: Reply) -> Result<Batch, Trouble> {
