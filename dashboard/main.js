@@ -8,6 +8,8 @@ import { Cards } from "./views/cards.js";
 import { showDecision } from "./views/decision.js";
 import { byId } from "./views/dom.js";
 import { clearError, showError, showNotices } from "./views/notices.js";
+import { showQueries, showQuery, showResearch } from "./views/research.js";
+import { ResearchSettings } from "./views/research-settings.js";
 import { Settings } from "./views/settings.js";
 import { showLevel, updateStatus } from "./views/status.js";
 import { markClaim, setWakeMode, showHeard, showSpoken, showTyped } from "./views/transcript.js";
@@ -16,6 +18,7 @@ const speaker = new Speaker();
 const connection = new Connection({ onLink, onEvent, onAudio: (samples) => speaker.play(samples) });
 const cards = new Cards((id, up) => connection.send({ type: "feedback", id, up }));
 const settings = new Settings((change) => connection.send({ type: "settings", ...change }));
+const researchSettings = new ResearchSettings((change) => connection.send({ type: "research", ...change }));
 const microphone = new Microphone({
   onState: (state) => updateStatus({ microphone: state }),
   onFrame(samples) {
@@ -39,7 +42,13 @@ function onEvent(event) {
       updateStatus({ wake: event.mode === "wake" });
       setWakeMode(event.mode === "wake");
       showNotices(event);
+      showResearch(event.research);
+      researchSettings.show(event.research);
       return settings.show(event);
+    case "query":
+      return showQuery(event);
+    case "queries":
+      return showQueries(event);
     case "voice":
       return updateStatus({ voice: event.active });
     case "heard":

@@ -6,7 +6,20 @@
  * @typedef {typeof DELIVERIES[number]} Delivery
  * @typedef {typeof PRESETS[number]} Preset
  * @typedef {Partial<Record<Kind, Delivery>>} Deliveries
- * @typedef {{title: string, quote: string, file: string}} Source
+ * @typedef {{title: string, quote: string, address: string, origin: "library" | "encyclopedia" | "website",
+ *   date?: string}} Source
+ * @typedef {{at: number, source: string, terms: string, language: string}} Query
+ * @typedef {{source: string, cause: string, message: string}} Trouble
+ *
+ * @typedef {object} Research
+ * @property {boolean | null} web Null until the owner has answered.
+ * @property {string} contact
+ * @property {string} searxng
+ * @property {string} kiwix
+ * @property {boolean} has_brave_key
+ * @property {string[]} sources
+ * @property {string[]} reading
+ * @property {Trouble[]} troubles
  *
  * @typedef {object} State
  * @property {"state"} type
@@ -17,6 +30,9 @@
  * @property {string[]} personas
  * @property {string[]} available_personas
  * @property {number} library_documents
+ * @property {number | null} library_progress
+ * @property {string[]} library_problems
+ * @property {Research} research
  * @property {string[]} fallbacks
  *
  * @typedef {{type: "heard", id: number, speaker: string | null, text: string, language: string}} Heard
@@ -28,13 +44,17 @@
  * @typedef {{type: "decision", kind: Kind, speak: boolean, reason: string,
  *   scores: Record<typeof SCORES[number], number>}} Decision
  * @typedef {State | Heard | Verdict | Contribution | Withdrawn | Decision
+ *   | ({type: "query"} & Query)
+ *   | {type: "queries", at: number, queries: Query[]}
  *   | {type: "voice", active: boolean}
  *   | {type: "speech_start"}
  *   | {type: "speech_stop", interrupted: boolean}
  *   | {type: "error", message: string}} TableEvent
  *
  * @typedef {{mode?: Mode, talkativeness?: number, preset?: Preset, kinds?: Deliveries, personas?: string[]}} Change
+ * @typedef {{web?: boolean, contact?: string, searxng?: string, kiwix?: string, brave_key?: string}} ResearchChange
  * @typedef {({type: "settings"} & Change)
+ *   | ({type: "research"} & ResearchChange)
  *   | {type: "feedback", id: number, up: boolean}
  *   | {type: "ask", text: string}
  *   | {type: "stop"}} Command

@@ -6,8 +6,28 @@ export const de = {
     stop: "Unterbrechen",
     dismiss: "Schließen",
     emptyLibrary:
-      "Die Bibliothek ist leer, daher lässt sich nichts prüfen. Lege Markdown- oder Textdateien in den Ordner, " +
-      "den das Terminal nennt, und starte Kibitz neu.",
+      "Die Bibliothek ist leer und die Recherche ist aus, daher lässt sich nichts prüfen. Lege Dokumente in den " +
+      "Ordner, den das Terminal nennt, oder schalte in den Einstellungen die Webrecherche ein.",
+    unreadable: "Diese Dateien ließen sich nicht lesen:",
+    consentQuestion: "Darf Kibitz im Web nachschlagen?",
+    consentDetail:
+      "Es schickt dann kurze Suchbegriffe wie „Eiffelturm“ an Wikipedia und an jede Suchmaschine, die du hinzufügst. " +
+      "Ton oder ganze Sätze schickt es nie, Persönliches hält es zurück, und jede Anfrage steht hier. " +
+      "Du kannst das in den Einstellungen ändern.",
+    consentYes: "Ja, nachschlagen",
+    consentNo: "Nein, offline bleiben",
+    research: "Recherche",
+    noQueries: "In dieser Runde wurde keine Anfrage gesendet.",
+    web: "Im Web nachschlagen",
+    sources: "Quellen",
+    contact: "Deine E-Mail-Adresse oder Webseite",
+    contactHint: "Wikipedia möchte wissen, wer anfragt, und erlaubt dann weit mehr Anfragen. Das geht nur an Wikipedia.",
+    searxng: "SearXNG-Adresse",
+    kiwix: "Kiwix-Adresse",
+    kiwixHint: "Kiwix wird auch bei ausgeschalteter Webrecherche genutzt.",
+    braveKey: "Schlüssel für Brave Search",
+    forgetKey: "Schlüssel entfernen",
+    save: "Speichern",
     fallbacks: "Als Ersatz im Einsatz:",
     cards: "Karten",
     noCards: "Geprüfte Behauptungen und Antworten erscheinen hier, samt Quelle.",
@@ -69,4 +89,9 @@ export const de = {
   speaks: "Spricht",
   staysQuiet: "Schweigt",
   documents: (count) => (count === 1 ? "1 Dokument" : `${count} Dokumente`),
+  indexing: (percent) => `wird eingelesen, ${percent} %`,
+  keySaved: "Gespeichert",
+  researchOff: "Aus. Nichts verlässt diesen Rechner.",
+  researchOn: (sources) => `An: ${sources}.`,
+  reading: (titles) => `Liest: ${titles}`,
 };

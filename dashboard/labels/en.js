@@ -5,8 +5,28 @@ export const en = {
     stop: "Stop talking",
     dismiss: "Dismiss",
     emptyLibrary:
-      "The library is empty, so no fact can be checked. Put Markdown or text files in the library folder " +
-      "shown in the terminal, then start Kibitz again.",
+      "The library is empty and research is off, so no fact can be checked. Put documents in the library folder " +
+      "shown in the terminal, or switch on web research in the settings.",
+    unreadable: "These files could not be read:",
+    consentQuestion: "May Kibitz look things up on the web?",
+    consentDetail:
+      "It would send short search terms, such as “Eiffel Tower”, to Wikipedia and to any search engine that you add. " +
+      "It never sends sound or sentences, holds back personal talk, and lists every query here. " +
+      "You can change this in the settings.",
+    consentYes: "Yes, look things up",
+    consentNo: "No, stay offline",
+    research: "Research",
+    noQueries: "No query has been sent in this sitting.",
+    web: "Look things up on the web",
+    sources: "Sources",
+    contact: "Your e-mail address or web page",
+    contactHint: "Wikipedia asks who is calling, and allows far more queries then. It is sent to Wikipedia only.",
+    searxng: "SearXNG address",
+    kiwix: "Kiwix address",
+    kiwixHint: "Kiwix is used even while web research is off.",
+    braveKey: "Brave Search key",
+    forgetKey: "Remove the key",
+    save: "Save",
     fallbacks: "Stand-ins are in use:",
     cards: "Cards",
     noCards: "Checked claims and answers appear here, with their source.",
@@ -69,4 +89,12 @@ export const en = {
   staysQuiet: "Stays quiet",
   /** @param {number} count */
   documents: (count) => (count === 1 ? "1 document" : `${count} documents`),
+  /** @param {number} percent */
+  indexing: (percent) => `indexing, ${percent}%`,
+  keySaved: "Saved",
+  researchOff: "Off. Nothing leaves this computer.",
+  /** @param {string} sources */
+  researchOn: (sources) => `On: ${sources}.`,
+  /** @param {string} titles */
+  reading: (titles) => `Reading: ${titles}`,
 };

@@ -11,7 +11,7 @@
  * @property {Withdrawn} [withdrawn]
  */
 
-import { labels } from "../labels/index.js";
+import { labels, language } from "../labels/index.js";
 import { byId, element, timestamp } from "./dom.js";
 
 const MAX_CARDS = 50;
@@ -96,8 +96,13 @@ function describeFate(contribution, withdrawn) {
 }
 
 /** @param {Source} source */
-function quotation({ title, quote, file }) {
-  const caption = element("figcaption", { className: "faint" }, element("cite", {}, title), ` · ${file}`);
+function quotation({ title, quote, address, origin, date }) {
+  // An address comes from a stranger, so only a web address becomes a link, and its host is shown.
+  const url = origin !== "library" && /^https?:\/\//i.test(address) && URL.canParse(address) && new URL(address);
+  const name = url ? element("a", { href: url.href, target: "_blank", rel: "noopener noreferrer" }, title) : title;
+  const day = date && new Date(date).toLocaleDateString(language, { dateStyle: "medium", timeZone: "UTC" });
+  const details = [url ? url.host : address, day].filter(Boolean).join(" · ");
+  const caption = element("figcaption", { className: "faint" }, element("cite", {}, name), ` · ${details}`);
   return element("figure", {}, element("blockquote", {}, quote), caption);
 }
 

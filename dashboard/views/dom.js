@@ -26,9 +26,9 @@ export function element(tag, properties, ...children) {
   return node;
 }
 
-/** The time of day, now. */
-export function timestamp() {
-  const now = new Date();
+/** The time of day. */
+export function timestamp(secondsAgo = 0) {
+  const now = new Date(Date.now() - 1000 * secondsAgo);
   const text = now.toLocaleTimeString(language, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
   return element("time", { className: "faint", dateTime: now.toISOString() }, text);
 }

@@ -14,11 +14,23 @@ export function showNotices(state) {
     state.personas.join(", "),
     languageNames.of(state.language),
     labels.documents(state.library_documents),
+    ...(state.library_progress === null ? [] : [labels.indexing(Math.floor(100 * state.library_progress))]),
   ];
   byId("summary", HTMLElement).textContent = summary.join(" · ");
-  byId("empty-library", HTMLElement).hidden = state.library_documents > 0;
-  byId("fallbacks", HTMLElement).hidden = state.fallbacks.length === 0;
-  byId("fallback-list", HTMLElement).replaceChildren(...state.fallbacks.map((line) => element("li", {}, line)));
+  const knowsSomething = state.library_documents + state.research.sources.length > 0 || state.library_progress !== null;
+  byId("empty-library", HTMLElement).hidden = knowsSomething || state.research.web === null;
+  showList("unreadable", state.library_problems);
+  showList("fallbacks", state.fallbacks);
+}
+
+/**
+ * @param {string} id
+ * @param {string[]} lines
+ */
+function showList(id, lines) {
+  const notice = byId(id, HTMLElement);
+  notice.hidden = lines.length === 0;
+  notice.querySelector("ul")?.replaceChildren(...lines.map((line) => element("li", {}, line)));
 }
 
 /** @param {string} message */

@@ -34,7 +34,7 @@ export function updateStatus(change) {
   microphoneButton.classList.toggle("primary", !capturing);
   // Muting must work whatever became of the server.
   microphoneButton.disabled = !connected && !capturing;
-  for (const id of ["stop", "send"]) byId(id, HTMLButtonElement).disabled = !connected;
+  for (const id of ["stop", "send", "consent-yes", "consent-no"]) byId(id, HTMLButtonElement).disabled = !connected;
   byId("settings", HTMLFieldSetElement).disabled = !connected;
   if (!capturing) lamp.style.removeProperty("--level");
 }

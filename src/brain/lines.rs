@@ -10,6 +10,7 @@ pub const MAX_WORDS: usize = 45;
 /// With the value already said, a longer quote is left to the card.
 const QUOTE_AFTER_VALUE: usize = 20;
 const TITLE_WORDS: usize = 7;
+const MIN_RECALLED: usize = 10;
 
 static LINES: PerLanguage<Lines> = PerLanguage::new("lines.toml");
 
@@ -44,6 +45,11 @@ pub struct Lines {
     pub source: Variants,
     pub empathy: Variants,
     pub decision: Variants,
+    recalled: Variants,
+    somebody: Variants,
+    pub recalled_and_supported: Variants,
+    pub recalled_and_refuted: Variants,
+    pub not_recalled: Variants,
     pub attention: Variants,
     pub unsourced: Variants,
     pub no_answer: Variants,
@@ -119,6 +125,24 @@ impl Lines {
         }
     }
 
+    /// Who said what, and then the `comment`. As many of `said` as fit, and at least the beginning of the first.
+    pub fn recall(&self, said: &[(Option<&str>, &str)], comment: &str) -> String {
+        let attribute = |speaker: Option<&str>, quote: &str| {
+            self.recalled.cite(0, Cited { title: speaker.unwrap_or(self.somebody.say(0)), quote })
+        };
+        let mut parts: Vec<String> = Vec::new();
+        for (speaker, quote) in said {
+            let used = word_count(&parts.join(" ")) + word_count(&attribute(*speaker, ""));
+            let room = MAX_WORDS.saturating_sub(used + word_count(comment)).max(MIN_RECALLED * usize::from(parts.is_empty()));
+            match word_count(quote) <= room {
+                true => parts.push(attribute(*speaker, quote)),
+                false if parts.is_empty() => parts.push(attribute(*speaker, &format!("{}…", first_words(quote, room)))),
+                false => break,
+            }
+        }
+        first_words(&format!("{} {comment}", parts.join(" ")), MAX_WORDS)
+    }
+
     /// `text` with one of a persona's own `openers` before it, if that fits.
     pub fn in_character(text: String, openers: &[String], turn: u64) -> String {
         let opener = Variants(openers.to_vec());
@@ -143,6 +167,15 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn recalled_talk_is_attributed_and_keeps_to_the_limit() {
+        let (lines, long) = (Lines::of(Language::ENGLISH), "word ".repeat(MAX_WORDS));
+        let said = [(Some("A"), "It has a pool."), (None, "Book it."), (None, &long)];
+        assert_eq!(lines.recall(&said, ""), "A said: “It has a pool.” Someone said: “Book it.”");
+        let cut = lines.recall(&said[2..], "But no.");
+        assert!(cut.ends_with("word…” But no.") && word_count(&cut) <= MAX_WORDS, "{cut}");
     }
 
     #[test]

@@ -15,26 +15,12 @@ const LONGEST_HUSH: Duration = Duration::from_secs(24 * 3600);
 /// Without the name, a longer question is put to the table.
 const FOLLOW_UP_WORDS: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Also the keys of `[intents]`. Of two that fit, the earlier one wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Intent {
     /// The name alone.
     Attention,
-    Hush(Duration),
-    Stop,
-    Resume,
-    Verify,
-    Opinion,
-    Source,
-    Retract,
-    Thanks,
-    /// Anything else.
-    Question,
-}
-
-/// The keys of `[intents]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Fixed {
     Stop,
     Hush,
     Resume,
@@ -43,6 +29,10 @@ pub(super) enum Fixed {
     Source,
     Retract,
     Thanks,
+    /// What was said earlier about something.
+    Recall,
+    /// Anything else.
+    Question,
 }
 
 /// The lower-case words without padding, with a space on either side of each.
@@ -65,37 +55,56 @@ impl Intent {
         for framing in phrases.framing.after.iter().map(|phrase| bare(phrase, language)) {
             core = core.strip_suffix(framing.trim_start()).filter(|rest| rest.ends_with(' ')).unwrap_or(core);
         }
-        let length = quantities::find(request, language).iter().find_map(quantities::Quantity::duration);
-        let fits = |fixed: Fixed, phrase: &String| {
+        let has_length = length_of_time(request, language).is_some();
+        let fits = |intent: Self, phrase: &String| {
             let phrase = bare(phrase, language);
             // The length of time may stand anywhere: "sei zehn Minuten still".
             let with_length =
                 || core.split_whitespace().next() == phrase.split_whitespace().next() || core.ends_with(&phrase);
             core == phrase
-                || fixed == Fixed::Hush
-                    && length.is_some()
+                || intent == Self::Hush
+                    && has_length
                     && !core.split_whitespace().any(|word| phrases.question_words.contains(word))
                     && with_length()
                     && phrase.split_whitespace().all(|word| core.contains(&format!(" {word} ")))
         };
-        let fitting = phrases.intents.iter().filter(|(fixed, list)| list.iter().any(|phrase| fits(**fixed, phrase)));
-        match fitting.map(|(fixed, _)| *fixed).min() {
-            Some(Fixed::Stop) => Self::Stop,
-            Some(Fixed::Hush) => Self::Hush(length.unwrap_or(USUAL_HUSH).min(LONGEST_HUSH)),
-            Some(Fixed::Resume) => Self::Resume,
-            Some(Fixed::Verify) => Self::Verify,
-            Some(Fixed::Opinion) => Self::Opinion,
-            Some(Fixed::Source) => Self::Source,
-            Some(Fixed::Retract) => Self::Retract,
-            Some(Fixed::Thanks) => Self::Thanks,
-            None => Self::Question,
-        }
+        let fitting = phrases.intents.iter().filter(|(intent, list)| list.iter().any(|phrase| fits(**intent, phrase)));
+        let recall = || subject_to_recall(request, language).map(|_| Self::Recall);
+        fitting.map(|(intent, _)| *intent).min().or_else(recall).unwrap_or(Self::Question)
+    }
+
+    /// How long a request to be quiet holds.
+    pub fn hush_length(request: &str, language: Language) -> Duration {
+        length_of_time(request, language).unwrap_or(USUAL_HUSH).min(LONGEST_HUSH)
+    }
+
+    /// "hotel" for "what did we say about the hotel?". Empty if the request names no subject.
+    pub fn subject_to_recall(request: &str, language: Language) -> String {
+        subject_to_recall(request, language).unwrap_or_default()
     }
 
     /// Whether, right after Kibitz has spoken, this can only be meant for it.
     pub fn needs_no_name(self) -> bool {
-        matches!(self, Self::Stop | Self::Hush(_) | Self::Source | Self::Retract)
+        matches!(self, Self::Stop | Self::Hush | Self::Source | Self::Retract)
     }
+}
+
+fn length_of_time(request: &str, language: Language) -> Option<Duration> {
+    quantities::find(request, language).iter().find_map(quantities::Quantity::duration)
+}
+
+/// "What did Churchill say about it?" asks the world. Only the table's own talk is recalled.
+fn subject_to_recall(request: &str, language: Language) -> Option<String> {
+    let (recall, words) = (&PHRASES.get(language).recall, words::split(request));
+    let verb = words.iter().position(|word| recall.verbs.contains(&word.lower))?;
+    let is_the_table = words.iter().enumerate().any(|(at, word)| {
+        recall.earlier.contains(&word.lower) || at < verb && recall.speakers.contains(&word.lower)
+    });
+    let is_subject = |word: &&words::Word| {
+        ![&recall.verbs, &recall.earlier, &recall.speakers, &recall.asking].iter().any(|it| it.contains(&word.lower))
+            && !word.is_small(language)
+    };
+    is_the_table.then(|| words.iter().filter(is_subject).map(|word| word.text).collect::<Vec<_>>().join(" "))
 }
 
 /// Whether the text begins as a question or a command does.
@@ -116,7 +125,7 @@ pub(super) fn opens_request(text: &str, language: Language) -> bool {
 pub fn is_whole_request(request: &str, language: Language) -> bool {
     match Intent::of(request, language) {
         Intent::Attention => false,
-        Intent::Question => request.ends_with('?') || request.ends_with(['.', '!']) && opens_request(request, language),
+        Intent::Question | Intent::Recall => request.ends_with('?') || request.ends_with(['.', '!']) && opens_request(request, language),
         _ => true,
     }
 }
@@ -144,17 +153,12 @@ mod tests {
 
     #[test]
     fn fixed_phrases_are_known_through_their_padding() {
-        let minutes = |count: u64| Intent::Hush(Duration::from_secs(60 * count));
         for (request, intent, language) in [
             ("Is that really true?", Intent::Verify, EN),
             ("So what do you think about that?", Intent::Opinion, EN),
             ("Source?", Intent::Source, EN),
             ("No, I didn't say that.", Intent::Retract, EN),
             ("Okay, stop.", Intent::Stop, EN),
-            ("Could you be quiet for five minutes, please?", minutes(5), EN),
-            ("Shut up for half an hour.", minutes(30), EN),
-            ("Be quiet.", minutes(10), EN),
-            ("Sei bitte mal zwanzig Minuten still.", minutes(20), DE),
             ("Stimmt das denn?", Intent::Verify, DE),
             ("Das hab ich doch gar nicht gesagt!", Intent::Retract, DE),
             ("What's the source of the Nile?", Intent::Question, EN),
@@ -164,6 +168,36 @@ mod tests {
             ("What do you think of Venice?", Intent::Question, EN),
         ] {
             assert_eq!(Intent::of(request, language), intent, "{request}");
+        }
+    }
+
+    #[test]
+    fn a_hush_lasts_as_long_as_was_asked() {
+        for (request, minutes, language) in [
+            ("Could you be quiet for five minutes, please?", 5, EN),
+            ("Shut up for half an hour.", 30, EN),
+            ("Be quiet.", 10, EN),
+            ("Sei bitte mal zwanzig Minuten still.", 20, DE),
+        ] {
+            assert_eq!(Intent::of(request, language), Intent::Hush, "{request}");
+            assert_eq!(Intent::hush_length(request, language), Duration::from_secs(60 * minutes), "{request}");
+        }
+    }
+
+    #[test]
+    fn only_questions_about_the_tables_own_talk_are_recalls() {
+        for (request, subject, language) in [
+            ("What did we say about the hotel?", Some("hotel"), EN),
+            ("Did anyone mention a budget?", Some("budget"), EN),
+            ("Remind me, what was said earlier about the train?", Some("train"), EN),
+            ("Was haben wir über das Hotel gesagt?", Some("Hotel"), DE),
+            ("Was wurde vorhin zum Budget besprochen?", Some("Budget"), DE),
+            ("What did Churchill say about democracy?", None, EN),
+            ("Who said that we are all in the gutter?", None, EN),
+            ("Was hat Luther über den Papst gesagt?", None, DE),
+        ] {
+            assert_eq!(subject_to_recall(request, language).as_deref(), subject, "{request}");
+            assert_eq!(Intent::of(request, language) == Intent::Recall, subject.is_some(), "{request}");
         }
     }
 

@@ -25,7 +25,8 @@ struct Phrases {
     imperatives: WordSet,
     before_a_mention: WordSet,
     continuations: Vec<String>,
-    intents: HashMap<intent::Fixed, Vec<String>>,
+    intents: HashMap<Intent, Vec<String>>,
+    recall: Recall,
     framing: Framing,
 }
 
@@ -34,4 +35,13 @@ struct Phrases {
 struct Framing {
     before: Vec<String>,
     after: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Recall {
+    verbs: WordSet,
+    speakers: WordSet,
+    earlier: WordSet,
+    asking: WordSet,
 }

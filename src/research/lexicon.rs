@@ -1,0 +1,89 @@
+//! What research knows about words, from `languages/*/research.toml`.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::language::words::{self, Word, WordSet};
+use crate::language::{Language, PerLanguage};
+use crate::sense::grammar;
+
+static LEXICON: PerLanguage<Lexicon> = PerLanguage::new("research.toml");
+static KINDS: LazyLock<HashMap<Language, Kinds>> =
+    LazyLock::new(|| Language::all().map(|language| (language, Kinds::of(language))).collect());
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Lexicon {
+    present: Vec<String>,
+    pub impersonal: Vec<String>,
+    pub contacts: WordSet,
+    pub before_a_subject: WordSet,
+    pub before_a_thing: WordSet,
+    pub links: Vec<String>,
+    pub of_somebody: WordSet,
+    pub person_pronouns: WordSet,
+    intimate: String,
+    intimate_endings: Vec<String>,
+    plain: String,
+    plain_endings: Vec<String>,
+    everyday: String,
+    first_names: WordSet,
+}
+
+/// The lists that hold for every form of a word, as stems.
+struct Kinds {
+    intimate: HashSet<String>,
+    plain: HashSet<String>,
+    everyday: HashSet<String>,
+}
+
+impl Kinds {
+    fn of(language: Language) -> Self {
+        let stems = |list: &str| words::split(list).iter().map(|word| word.stem(language)).collect();
+        let Lexicon { intimate, plain, everyday, .. } = of(language);
+        Self { intimate: stems(intimate), plain: stems(plain), everyday: stems(everyday) }
+    }
+}
+
+pub(super) fn of(language: Language) -> &'static Lexicon {
+    LEXICON.get(language)
+}
+
+/// The word in lower case, without what follows an apostrophe.
+pub(super) fn bare<'a>(word: &'a Word) -> &'a str {
+    word.lower.split('\'').next().unwrap_or_default()
+}
+
+fn has_ending(word: &Word, endings: &[String]) -> bool {
+    endings.iter().any(|ending| word.lower.ends_with(ending))
+}
+
+pub(super) fn is_intimate(word: &Word, language: Language) -> bool {
+    KINDS[&language].intimate.contains(&word.stem(language)) || has_ending(word, &of(language).intimate_endings)
+}
+
+/// Whether it names no subject.
+pub(super) fn is_plain(word: &Word, language: Language) -> bool {
+    word.is_small(language)
+        || KINDS[&language].plain.contains(&word.stem(language))
+        || !word.is_capitalised() && has_ending(word, &of(language).plain_endings)
+}
+
+pub(super) fn is_everyday(word: &Word, language: Language) -> bool {
+    KINDS[&language].everyday.contains(&word.stem(language))
+}
+
+/// In any language, and also in a genitive without an apostrophe.
+pub(super) fn is_first_name(word: &Word) -> bool {
+    let forms = [bare(word), bare(word).strip_suffix('s').unwrap_or_default()];
+    Language::all().any(|language| forms.iter().any(|form| of(language).first_names.contains(form)))
+}
+
+/// Whether yesterday's sources may be wrong about it.
+pub fn is_about_the_present(question: &str, language: Language) -> bool {
+    let words = words::split(question);
+    let begins = |start| of(language).present.iter().any(|it| grammar::begins_with(&words[start..], it).is_some());
+    (0..words.len()).any(begins)
+}
