@@ -9,7 +9,8 @@
  * @typedef {{title: string, quote: string, address: string, origin: "library" | "encyclopedia" | "website",
  *   date?: string}} Source
  * @typedef {{at: number, source: string, terms: string, language: string}} Query
- * @typedef {{source: string, cause: string, message: string}} Trouble
+ * @typedef {{source: string, cause: string, message: string, seconds?: number, detail?: string, language?: string}}
+ *   Trouble
  *
  * @typedef {object} Research
  * @property {boolean | null} web Null until the owner has answered.

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use directories::ProjectDirs;
 
+use crate::research::Preferences;
+
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
 
@@ -46,6 +48,21 @@ impl Home {
 
     pub fn index(&self) -> PathBuf {
         self.0.join("index")
+    }
+
+    /// What the owner has allowed and set up in the dashboard.
+    pub fn research(&self) -> Result<Preferences> {
+        let path = self.0.join("research.json");
+        let fix = || format!("cannot read {}; delete it to be asked again", path.display());
+        match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Preferences::default()),
+            // The parser's own message might quote the key.
+            read => serde_json::from_slice(&read.with_context(fix)?).ok().with_context(fix),
+        }
+    }
+
+    pub fn save_research(&self, preferences: &Preferences) -> Result<()> {
+        self.write(&self.0.join("research.json"), &serde_json::to_string_pretty(preferences)?)
     }
 
     /// `KIBITZ_TOKEN`, or one that is generated once and kept.

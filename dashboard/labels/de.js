@@ -94,4 +94,31 @@ export const de = {
   researchOff: "Aus. Nichts verlässt diesen Rechner.",
   researchOn: (sources) => `An: ${sources}.`,
   reading: (titles) => `Liest: ${titles}`,
+  trouble({ cause, message, seconds, detail, language }) {
+    /** @type {Record<string, string>} */
+    const causes = {
+      unreachable: `keine Verbindung (${detail}); prüfe die Adresse, das Netz und ob der Server läuft`,
+      timeout: "keine Antwort in der Zeit; prüfe das Netz und die Last des Servers",
+      not_the_api: "die Antwort kommt nicht von der API; prüfe die Adresse und ob eine Anmeldeseite davor steht",
+      redirected: "der Server leitet weiter; gib die Adresse an, bei der ein Browser landet",
+      forbidden: "der Zugriff wurde verweigert; prüfe, ob dieser Rechner ohne Anmeldung lesen darf",
+      failed: `der Server meldet einen Fehler (${detail}); wenn das anhält, sieh in sein Log`,
+      busy: `der Server ist ausgelastet; nächster Versuch in ${seconds} s`,
+      too_many_requests: `zu viele Anfragen; nächster Versuch in ${seconds} s`,
+      needs_contact: "ohne Kontakt sind nur 10 Anfragen pro Minute erlaubt; trage unter Quellen deine E-Mail-Adresse ein",
+      no_extracts: "das Wiki liefert keinen reinen Text; schalte seine Erweiterung TextExtracts ein",
+      json_off: "JSON ist ausgeschaltet; ergänze `json` unter `search.formats` in der settings.yml",
+      limiter: "der Limiter weist diesen Rechner ab; trage seine Adresse unter `pass_ip` in der limiter.toml ein",
+      engines_down: `die Suchmaschinen antworten nicht (${detail}); prüfe das Netz oder schalte andere ein`,
+      key_refused: "der Schlüssel wurde abgelehnt; füge einen ein, dessen Tarif die Websuche enthält",
+      quota_used: "das Kontingent ist aufgebraucht; warte den nächsten Zeitraum ab oder wechsle den Tarif",
+      no_book: `kein Buch in der Sprache „${language}“; gib kiwix-serve eine solche ZIM-Datei`,
+      no_index: "das Buch hat keinen Volltextindex; nimm eine ZIM-Datei, die einen hat",
+      page_not_public: "ein Treffer führt zu einer nicht öffentlichen Adresse und wurde übersprungen",
+      page_too_large: "eine Seite ist zu groß und wurde übersprungen",
+      page_without_text: "eine Seite enthält keinen Artikel und wurde übersprungen",
+      page_unavailable: `eine Seite ließ sich nicht abrufen (${detail}) und wurde übersprungen`,
+    };
+    return causes[cause] ?? message;
+  },
 };

@@ -97,4 +97,6 @@ export const en = {
   researchOn: (sources) => `On: ${sources}.`,
   /** @param {string} titles */
   reading: (titles) => `Reading: ${titles}`,
+  /** @param {import("../protocol.js").Trouble} trouble */
+  trouble: ({ message }) => message,
 };

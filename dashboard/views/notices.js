@@ -17,6 +17,9 @@ export function showNotices(state) {
     ...(state.library_progress === null ? [] : [labels.indexing(Math.floor(100 * state.library_progress))]),
   ];
   byId("summary", HTMLElement).textContent = summary.join(" · ");
+  const bar = byId("indexing", HTMLProgressElement);
+  bar.hidden = state.library_progress === null;
+  bar.value = state.library_progress ?? 0;
   const knowsSomething = state.library_documents + state.research.sources.length > 0 || state.library_progress !== null;
   byId("empty-library", HTMLElement).hidden = knowsSomething || state.research.web === null;
   showList("unreadable", state.library_problems);

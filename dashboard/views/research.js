@@ -37,6 +37,6 @@ function queryLine({ at, source, terms, language }, now) {
 }
 
 /** @param {Trouble} trouble */
-function troubleLine({ source, cause, message }) {
-  return element("li", { className: "notice" }, element("b", {}, `${source}: `), labels.troubles[cause] ?? message);
+function troubleLine(trouble) {
+  return element("li", { className: "notice" }, element("b", {}, `${trouble.source}: `), labels.trouble(trouble));
 }

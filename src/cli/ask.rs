@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures_util::{SinkExt, StreamExt};
@@ -12,13 +13,19 @@ use tokio_tungstenite::tungstenite::{Message, http};
 
 use super::printing::as_text;
 use crate::home::Home;
-use crate::table::protocol::{Command, Event};
+use crate::knowledge::Cache;
+use crate::table::protocol::Event;
 use crate::table::{Output, Replay, Setup};
+
+/// A server that is well takes seconds, research and a slow language model included.
+const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
     #[command(flatten)]
     library: super::LibraryOption,
+    #[command(flatten)]
+    research: super::research::Options,
     /// Who answers [default: Sherlock]
     #[arg(long, value_name = "NAME")]
     persona: Option<String>,
@@ -29,12 +36,15 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<()> {
     let (home, text) = (Home::from_env()?, args.text.join(" "));
     let library = args.library.folder(&home)?;
-    // A server with another library than the one that was named would answer from the wrong documents.
+    // A server with another library or other sources than were named would answer from the wrong documents.
     let server = home.server().filter(|it| args.library.library.is_none() || it.library == library.to_string_lossy());
-    let reply = match server {
+    let reply = match server.filter(|_| !args.research.are_given()) {
         Some(server) => {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-            runtime.block_on(through_server(server.port, &home.token()?, args, &text))?
+            let (port, token) = (server.port, home.token()?);
+            let reply = async { tokio::time::timeout(PATIENCE, through_server(port, &token, args, &text)).await };
+            let silence = || format!("the server on port {port} gave no reply in {} s; restart it", PATIENCE.as_secs());
+            runtime.block_on(reply).ok().with_context(silence)??
         }
         None => by_itself(&home, args, text)?,
     };
@@ -44,18 +54,25 @@ pub fn run(args: &Args) -> Result<()> {
 fn by_itself(home: &Home, args: &Args, text: String) -> Result<String> {
     let mut settings = Settings::default();
     settings.kinds.insert(Kind::Reply, Delivery::Card);
-    let setup = Setup::new(settings, super::roster(home), args.persona.as_slice())?;
+    let mut setup = Setup::new(settings, super::roster(home), args.persona.as_slice())?;
+    setup.researcher = args.research.on_top_of(home.research()?)?;
+    super::research::ensure_allowed(&args.research, &setup.researcher)?;
     let mut reply = String::new();
     let mut keep = |output| {
         match output {
             Output::Event(Event::Card { contribution, .. }) => reply = contribution.text,
             Output::Event(Event::Error { message }) => bail!(message),
+            Output::Event(Event::Trouble { trouble, .. }) => warn(trouble.source, &trouble.message),
             _ => {}
         }
         Ok(())
     };
-    Replay::new(&Arc::new(args.library.open(home)?), &setup, &mut keep).command(Command::Ask { text })?;
+    Replay::new(&Arc::new(args.library.open(home, Cache::Shared)?), &setup, &mut keep).ask(text)?;
     Ok(reply)
+}
+
+fn warn(source: &str, trouble: &str) {
+    eprintln!("kibitz: {source}: {}", as_text(trouble));
 }
 
 /// Asks at a table of its own, so that the room hears nothing.
@@ -80,6 +97,7 @@ async fn through_server(port: u16, token: &str, args: &Args, text: &str) -> Resu
         match field("type").as_str() {
             "card" => return Ok(field("text")),
             "error" => bail!(field("message")),
+            "trouble" => warn(&field("source"), &field("message")),
             _ => {}
         }
     }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::printing::{as_text, cite};
 use crate::home::Home;
+use crate::knowledge::Cache;
 use crate::language::Language;
 use crate::sense::{Claim, Verdict};
 use crate::table::protocol::Source;
@@ -30,7 +31,7 @@ struct Line {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let faculties = args.library.open(&Home::from_env()?)?;
+    let faculties = args.library.open(&Home::from_env()?, Cache::Private)?;
     for text in super::input_lines() {
         let claim = Claim { text: text?, ..Claim::default() };
         let language = Language::detect(&claim.text).unwrap_or_else(|| faculties.usual_language());

@@ -6,6 +6,7 @@ mod demo;
 mod models;
 mod printing;
 mod replay;
+mod research;
 mod say;
 mod serve;
 mod wake_test;
@@ -20,6 +21,7 @@ use kibitz_gates::{Mode, Preset, Settings};
 use kibitz_models::Store;
 
 use crate::home::Home;
+use crate::knowledge::{Cache, Options, QdrantServer};
 use crate::persona::Roster;
 use crate::table::{Faculties, Setup};
 use crate::{knowledge, text_file};
@@ -71,9 +73,12 @@ pub fn complain(error: &anyhow::Error) -> ExitCode {
 
 #[derive(clap::Args, Debug)]
 struct LibraryOption {
-    /// Folder of Markdown and text files [default: `library` in the data folder]
+    /// Folder of documents: Markdown, text, HTML, PDF, DOCX, WebVTT, SRT [default: `library` in the data folder]
     #[arg(long, value_name = "DIR")]
     library: Option<PathBuf>,
+    /// Keep the vectors on this Qdrant server (its gRPC address); a key goes in KIBITZ_QDRANT_KEY
+    #[arg(long, value_name = "URL", env = "KIBITZ_QDRANT_URL", hide_env_values = true)]
+    qdrant: Option<String>,
 }
 
 impl LibraryOption {
@@ -82,9 +87,18 @@ impl LibraryOption {
         knowledge::resolve(&self.library.clone().unwrap_or_else(|| home.library()))
     }
 
-    fn open(&self, home: &Home) -> Result<Faculties> {
-        let faculties = Faculties::open(Store::from_env()?, &self.folder(home)?, &home.index())?;
-        faculties.sense.library().problems().iter().for_each(|problem| eprintln!("kibitz: left out: {problem}"));
+    fn open_unindexed(&self, home: &Home, cache: Cache) -> Result<Faculties> {
+        let key = std::env::var("KIBITZ_QDRANT_KEY").ok().filter(|key| !key.is_empty());
+        let url = self.qdrant.as_deref().filter(|url| !url.is_empty());
+        let qdrant = url.map(|url| QdrantServer::new(url, key.as_deref())).transpose()?;
+        let options = Options { qdrant, cache, ..Options::default() };
+        Faculties::open_unindexed(Store::from_env()?, &self.folder(home)?, &home.index(), options)
+    }
+
+    fn open(&self, home: &Home, cache: Cache) -> Result<Faculties> {
+        let faculties = self.open_unindexed(home, cache)?;
+        faculties.sense.library().catch_up().finish()?;
+        faculties.problems().iter().for_each(|problem| eprintln!("kibitz: left out: {problem}"));
         Ok(faculties)
     }
 }
@@ -101,6 +115,8 @@ enum ModeOption {
 struct TableOptions {
     #[command(flatten)]
     library: LibraryOption,
+    #[command(flatten)]
+    research: research::Options,
     #[arg(long, value_enum, default_value_t = ModeOption::Ambient)]
     mode: ModeOption,
     /// 0 shows cards and never speaks unprompted

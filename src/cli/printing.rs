@@ -2,7 +2,7 @@
 
 use kibitz_gates::Scores;
 
-use crate::table::protocol::{Contribution, Event, Source};
+use crate::table::protocol::{Contribution, Event, Query, Source};
 
 /// `None` for events that matter only to a live client.
 pub fn describe(event: &Event) -> Option<String> {
@@ -20,7 +20,11 @@ pub fn describe(event: &Event) -> Option<String> {
             let gates = format!("relevance {relevance:.2}, priority {priority:.2}, timing {timing:.2}");
             (at, format!("  ({kind} {reason}; {gates}, confidence {confidence:.2} of {threshold:.2})"))
         }
+        Event::Query(Query { at, source, terms, language }) => (at, format!("  (asks {source}, {language}: {terms})")),
+        Event::Indexed { at, title, .. } => (at, format!("  (has read {title})")),
+        Event::Trouble { at, trouble } => (at, format!("  ({}: {})", trouble.source, trouble.message)),
         Event::State(_)
+        | Event::Queries { .. }
         | Event::Voice { .. }
         | Event::SpeechStart { .. }
         | Event::SpeechStop { .. }
@@ -36,8 +40,9 @@ fn said(Contribution { persona, kind, text, source, .. }: &Contribution, how: &s
     format!("> {persona} ({kind}{how}): {text}{source}")
 }
 
-pub fn cite(Source { title, quote, file }: &Source) -> String {
-    format!("Source: {title} ({file}): \"{quote}\"")
+pub fn cite(Source { title, quote, address, date, .. }: &Source) -> String {
+    let date = date.map(|date| format!(", {date}")).unwrap_or_default();
+    format!("Source: {title} ({address}{date}): \"{quote}\"")
 }
 
 /// Without the control characters by which a transcript or a document could drive the terminal.

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 
 use crate::home::{Home, RunningServer};
+use crate::knowledge::Cache;
 use crate::server::Server;
 use crate::table::Host;
 
@@ -28,13 +29,14 @@ pub fn run(args: Args) -> Result<()> {
 
 async fn serve(args: Args, home: Home) -> Result<()> {
     let stop = stop_signal().context("cannot listen for Ctrl-C")?;
-    let (library, setup) = (args.table.library.folder(&home)?, args.table.setup(&home)?);
+    let (library, mut setup) = (args.table.library.folder(&home)?, args.table.setup(&home)?);
+    setup.researcher = args.table.research.on_top_of(home.research()?)?;
     let server = Server::bind(args.port, home.token()?).await?;
     let _announced = home.announce(&RunningServer { port: server.port(), library: library.display().to_string() })?;
     write!(io::stdout(), "Dashboard: {}\nLibrary:   {}\n", server.link(), library.display())
         .context("cannot print the dashboard's address")?;
     let host = async {
-        let open = move || Host::open(args.table.library.open(&home)?, setup, home.personas());
+        let open = move || Host::open(args.table.library.open_unindexed(&home, Cache::Shared)?, setup, home);
         let host = tokio::task::spawn_blocking(open).await??;
         eprintln!("Ready. Open the dashboard and press Start; Ctrl-C quits.");
         Ok(host)

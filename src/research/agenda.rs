@@ -172,6 +172,16 @@ impl<W: Copy + PartialEq> Agenda<W> {
         });
     }
 
+    /// Drops what nobody waits for.
+    pub fn drop_topics(&mut self) {
+        self.entries.retain(|_, entry| entry.stage != Stage::Queued || !entry.waiters.is_empty());
+    }
+
+    /// Lets the errand be run again, because what it brought has been lost.
+    pub fn forget(&mut self, id: Id) {
+        self.entries.remove(&id);
+    }
+
     /// Forgets all errands and pauses. Late answers to them are ignored.
     pub fn clear(&mut self) {
         *self = Self { last_id: self.last_id, ..Self::default() };

@@ -129,7 +129,7 @@ pub(super) fn is_about_acquaintances(text: &str, language: Language) -> bool {
 }
 
 /// Whether a sentence of a source cannot be understood without the one before it.
-pub(super) fn leans_back(sentence: &str, language: Language) -> bool {
+pub(crate) fn leans_back(sentence: &str, language: Language) -> bool {
     let (grammar, words) = (of(language), words::split(sentence));
     words.first().is_some_and(|word| grammar.back_references.contains(&word.lower))
         || words.iter().take(OPENING_WORDS).any(|word| grammar.person_pronouns.contains(&word.lower))

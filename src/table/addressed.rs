@@ -3,17 +3,19 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use kibitz_gates::{Event as GateEvent, Id, Kind, Time};
+use kibitz_gates::{Event as GateEvent, Id, Kind, Reason, Time};
 
 use super::Table;
 use super::conversation::Turn;
 use super::draft::{Content, Draft, Stage, cited};
 use super::jobs::{LookedUp, Question};
 use super::protocol::{Event, seconds};
+use super::research::Waiter;
 use crate::brain::{self, Exchange, Lines};
+use crate::knowledge::Origin;
 use crate::persona::Persona;
 use crate::sense::address::{self, Intent};
-use crate::sense::{Claim, Line, Verdict};
+use crate::sense::{Claim, Line, Quotation, Verdict, grammar};
 use crate::work::Ticket;
 
 /// After Kibitz has spoken, a line that starts within this time needs no name.
@@ -42,7 +44,7 @@ pub(super) struct Exchanges {
 /// The latest one. Its id is that of its reply.
 struct Request {
     id: Id,
-    text: String,
+    question: Claim,
     persona: Arc<Persona>,
     /// A line that starts before then goes on with it.
     open_until: Option<Time>,
@@ -52,6 +54,10 @@ struct Request {
 impl Exchanges {
     pub fn expects_follow_up(&self, start: Time) -> bool {
         self.replied.is_some_and(|ended| start <= ended + FOLLOW_UP)
+    }
+
+    pub fn is_current(&self, id: Id) -> bool {
+        self.request.as_ref().is_some_and(|request| request.id == id)
     }
 }
 
@@ -74,8 +80,8 @@ impl Table {
             (turn.text, self.persona_of(spoken))
         } else if let Some(open) = open {
             // A request goes on once. After that, the table has its talk back.
-            may_go_on = open.text.is_empty();
-            (format!("{} {}", open.text, turn.text).trim_start().to_owned(), open.persona.clone())
+            may_go_on = open.question.text.is_empty();
+            (format!("{} {}", open.question.text, turn.text).trim_start().to_owned(), open.persona.clone())
         } else {
             return self.overhear(turn);
         };
@@ -130,7 +136,6 @@ impl Table {
         self.for_gates.push(GateEvent::Line { finished: whole, embedding: Vec::new(), substance: 0.0 });
         let open_until = spoken_until.filter(|_| !whole).map(|end| end + HESITATION);
         let (id, ticket) = (self.new_id(), Ticket::default());
-        let text = question.text.clone();
         let say = |text: &str| Some(Content::plain(Kind::Reply, Some(text)));
         let content = match intent {
             Intent::Stop if spoken_until.is_some() => return self.stop(),
@@ -140,8 +145,9 @@ impl Table {
             }
             Intent::Attention => say(lines.attention.say(id)),
             Intent::Thanks => say(lines.welcome.say(id)),
-            Intent::Hush(length) => {
+            Intent::Hush => {
                 self.stop();
+                let length = Intent::hush_length(&question.text, language);
                 self.for_gates.push(GateEvent::Hushed { until: self.now + length });
                 say(lines.hushed.say(id))
             }
@@ -164,23 +170,47 @@ impl Table {
                 self.start(self.workshop.verify(&ticket, id, turns.collect(), language));
                 None
             }
+            Intent::Recall => {
+                let (subject, talk) = (Intent::subject_to_recall(&question.text, language), self.remembered(&question.text));
+                self.start(self.workshop.recall(&ticket, id, subject, talk, None, language));
+                None
+            }
             Intent::Question => {
-                question
-                    .before
-                    .extend(self.recent_exchanges().pop().into_iter().flat_map(|it| [it.reply, it.question]));
-                self.start(self.workshop.look_up(&ticket, id, question, language));
+                let last = self.recent_exchanges().pop();
+                question.before.extend(last.into_iter().flat_map(|(it, _)| [it.reply, it.question]));
+                if !self.awaits_fresh_sources(id, &question) {
+                    self.start(self.workshop.look_up(&ticket, id, question.clone(), language));
+                }
                 None
             }
         };
-        self.exchanges.request = Some(Request { id, text, persona: persona.clone(), open_until, ticket });
+        self.exchanges.request = Some(Request { id, question, persona: persona.clone(), open_until, ticket });
         if let Some(content) = content {
             self.offer(id, Draft::new(content, persona, language, self.now), 1.0);
         }
     }
 
+    pub(super) fn take_looked_up(&mut self, id: Id, found: LookedUp) {
+        let Some(request) = self.exchanges.request.as_ref().filter(|request| request.id == id) else { return };
+        let (question, language) = (request.question.clone(), self.language());
+        let subject = grammar::without_fillers(&question.text, language);
+        // No source knows "when does our train leave?", but somebody may have said it.
+        if matches!(found, LookedUp::OwnKnowledge | LookedUp::NoAnswer)
+            && grammar::is_about_speakers(&subject, language)
+            && self.asked_queries(&question).is_empty()
+            && !self.waits.iter().any(|wait| wait.waiter == Waiter::Request(id))
+        {
+            let talk = self.remembered(&question.text);
+            return self.start(self.workshop.recall(&request.ticket, id, subject, talk, Some(found), language));
+        }
+        if let Some(found) = self.ready_reply(id, &question, found) {
+            self.reply_with(id, found);
+        }
+    }
+
     pub(super) fn reply_with(&mut self, id: Id, found: LookedUp) {
         let Some(request) = self.exchanges.request.as_ref().filter(|request| request.id == id) else { return };
-        let (asked, persona, language) = (request.text.clone(), request.persona.clone(), self.language());
+        let (asked, language) = (request.question.text.clone(), self.language());
         let lines = Lines::of(language);
         let say = |text: &str| Content::plain(Kind::Reply, Some(text));
         let content = match found {
@@ -197,10 +227,19 @@ impl Table {
             LookedUp::NoVerdict if Intent::of(&asked, language) == Intent::Opinion => say(lines.nothing_held.say(id)),
             LookedUp::NoVerdict => say(lines.cannot_tell.say(id)),
         };
-        let draft = Draft::new(content, persona, language, self.now);
+        self.reply(id, content);
+    }
+
+    pub(super) fn reply(&mut self, id: Id, content: Content) {
+        let Some(request) = self.exchanges.request.as_ref().filter(|request| request.id == id) else { return };
+        let (asked, language) = (request.question.text.clone(), self.language());
+        let draft = Draft::new(content, request.persona.clone(), language, self.now);
         if !draft.complete {
+            // Nothing checks what the model makes of this prompt, so no fetched text goes into it.
+            let is_own = |(exchange, origin)| matches!(origin, None | Some(Origin::Library)).then_some(exchange);
+            let earlier: Vec<_> = self.recent_exchanges().into_iter().filter_map(is_own).collect();
             let (rules, character) = (&self.roster.rules, &draft.persona.character);
-            let prompt = brain::reply_prompt(rules, character, &self.recent_exchanges(), &asked, language);
+            let prompt = brain::reply_prompt(rules, character, &earlier, &asked, language);
             self.start(self.workshop.write(&draft.ticket, id, Question { prompt, language }));
         }
         self.exchanges.earlier.push((asked, id));
@@ -208,12 +247,26 @@ impl Table {
         self.offer(id, draft, 1.0);
     }
 
-    fn recent_exchanges(&self) -> Vec<Exchange> {
+    /// For a request that has had its reply without it.
+    pub(super) fn show_late_answer(&mut self, answer: &Quotation) {
+        let (id, language) = (self.new_id(), self.language());
+        let content = Content::sourced(Kind::Answer, Lines::of(language).answer.cite(id, cited(answer)), answer);
+        let contribution = Draft::new(content, self.speaker(None), language, self.now).contribution(id, self.now);
+        self.emit(Event::Card { contribution, reason: Reason::MomentPassed.to_string() });
+    }
+
+    pub(super) fn recent_questions(&self) -> Vec<String> {
+        self.recent_exchanges().into_iter().map(|(exchange, _)| exchange.question).collect()
+    }
+
+    /// Each with where the source of its reply came from.
+    fn recent_exchanges(&self) -> Vec<(Exchange, Option<Origin>)> {
         let exchange = |(question, id): &(String, Id)| {
             let draft = self.drafts.get(id).filter(|draft| self.now <= draft.about + RECENT)?;
             // With its closing line in the prompt, the model would learn to write that itself.
             let reply = draft.text().replace(Lines::of(draft.language).unsourced.say(0), "");
-            Some(Exchange { question: question.clone(), reply: reply.trim().to_owned() })
+            let origin = draft.content.source.as_ref().map(|source| source.passage.origin);
+            Some((Exchange { question: question.clone(), reply: reply.trim().to_owned() }, origin))
         };
         self.exchanges.earlier.iter().filter_map(exchange).collect()
     }
@@ -224,12 +277,12 @@ impl Table {
 
     pub(super) fn note_spoken(&mut self, id: Id) {
         self.exchanges.last_spoken = Some((id, self.now));
-        if self.exchanges.request.as_ref().is_none_or(|request| request.id != id || !request.text.is_empty()) {
+        if self.exchanges.request.as_ref().is_none_or(|request| request.id != id || !request.question.text.is_empty()) {
             self.exchanges.last_point = Some(id);
         }
         if let Some(request) = self.exchanges.request.as_mut().filter(|request| request.id == id) {
             // After "Yes?", whatever comes next is the request.
-            request.open_until = request.text.is_empty().then_some(self.now + FOLLOW_UP);
+            request.open_until = request.question.text.is_empty().then_some(self.now + FOLLOW_UP);
         }
         if self.drafts.get(&id).is_some_and(|draft| draft.content.kind == Kind::Reply) {
             self.exchanges.replied = Some(self.now);

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use kibitz_models::{Loadable, Model, Optional, Request, Role, Store};
+use parking_lot::Mutex;
 
 use crate::brain::llm::Llm;
 use crate::brain::{self, Lines};
 use crate::ears::{Recognizer, Vad};
-use crate::knowledge::Library;
+use crate::knowledge::{Library, Options, Progress};
 use crate::language::Language;
 use crate::persona::{Persona, Roster};
 use crate::sense::Sense;
@@ -21,6 +22,8 @@ use crate::work::OnDemand;
 pub struct Faculties {
     store: Store,
     pub sense: Sense,
+    /// How far the library has come while it is indexed in the background, or why that has stopped.
+    indexing: Mutex<Result<Option<f32>, String>>,
     vad: OnDemand<(), Vad>,
     recognizer: OnDemand<(), Recognizer>,
     voices: OnDemand<(Language, Option<String>), Voice>,
@@ -32,13 +35,20 @@ pub struct Faculties {
 impl Faculties {
     /// Brings the index of `library` up to date, in the folder `index`.
     pub fn open(store: Store, library: &Path, index: &Path) -> Result<Self> {
+        let faculties = Self::open_unindexed(store, library, index, Options::default())?;
+        faculties.sense.library().catch_up().finish()?;
+        Ok(faculties)
+    }
+
+    /// With the index as it was left.
+    pub fn open_unindexed(store: Store, library: &Path, index: &Path, options: Options) -> Result<Self> {
         let (embedder, model) = store.load::<Embedder>(Request::new(Role::Embedding))?;
-        let embedder = Arc::new(embedder);
-        let library =
-            Library::open(library, index, embedder.clone(), &format!("{}-{}", model.name, model.fingerprint))?;
+        let (embedder, name) = (Arc::new(embedder), format!("{}-{}", model.name, model.fingerprint));
+        let library = Library::open_unindexed(library, index, embedder.clone(), &name, options)?;
         Ok(Self {
             sense: Sense::new(store.clone(), embedder, &model.name, library),
             store,
+            indexing: Mutex::new(Ok(None)),
             vad: OnDemand::default(),
             recognizer: OnDemand::default(),
             voices: OnDemand::default(),
@@ -88,6 +98,20 @@ impl Faculties {
     /// The language of a table at which nobody has spoken yet.
     pub fn usual_language(&self) -> Language {
         self.sense.library().languages().first().copied().unwrap_or_default()
+    }
+
+    /// One line for each file of the library that could not be read.
+    pub fn problems(&self) -> Vec<String> {
+        self.sense.library().problems().into_iter().chain(self.indexing.lock().clone().err()).collect()
+    }
+
+    pub(super) fn note_indexing(&self, progress: Result<Progress>) {
+        let share = |it: Progress| (!it.is_finished()).then(|| it.done as f32 / it.total.max(1) as f32);
+        *self.indexing.lock() = progress.map(share).map_err(|error| format!("{error:#}"));
+    }
+
+    pub(super) fn indexing_progress(&self) -> Option<f32> {
+        self.indexing.lock().clone().unwrap_or_default()
     }
 
     pub(super) fn vad(&self) -> Result<Arc<Vad>> {

@@ -1,7 +1,6 @@
 //! Drives tables in real time: one task each, with seats for the clients.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -13,9 +12,11 @@ use tokio::time::{Instant, sleep_until};
 
 use super::jobs::{Outcome, Rendering};
 use super::protocol::{Command, Event};
-use super::{Faculties, Input, Output, Setup, Table};
+use super::{Faculties, Input, Output, Setup, Table, upkeep};
 use crate::audio;
+use crate::home::Home;
 use crate::persona::Roster;
+use crate::research::Preferences;
 use crate::work::{Scheduler, Step};
 
 /// The table of a client that names none. It never has to make room, so it keeps its settings.
@@ -38,7 +39,10 @@ struct Shared {
     faculties: Arc<Faculties>,
     scheduler: Scheduler,
     setup: Setup,
+    home: Home,
     roster: watch::Sender<Arc<Roster>>,
+    library_changed: watch::Sender<()>,
+    sources_changed: watch::Sender<()>,
     tables: Mutex<HashMap<String, Door>>,
 }
 
@@ -60,6 +64,7 @@ pub struct Seat {
 }
 
 pub struct SeatInput {
+    host: Host,
     inbox: mpsc::Sender<Message>,
     /// Tells this seat's sound from that of the others.
     identity: Arc<()>,
@@ -80,7 +85,10 @@ impl SeatInput {
     }
 
     pub async fn command(&self, command: Command) -> Result<()> {
-        self.send(Message::Command(command)).await
+        match command {
+            Command::Research(change) => self.host.change_sources(&change),
+            command => self.send(Message::Command(command)).await,
+        }
     }
 
     async fn send(&self, message: Message) -> Result<()> {
@@ -89,17 +97,22 @@ impl SeatInput {
 }
 
 impl Host {
-    /// Loads the models, which blocks. The user's `personas` are watched for edits.
-    pub fn open(faculties: Faculties, setup: Setup, personas: PathBuf) -> Result<Self> {
+    /// Loads the models, which blocks. The library and the user's personas are watched for edits.
+    pub fn open(faculties: Faculties, setup: Setup, home: Home) -> Result<Self> {
         faculties.prepare(&setup.roster, &setup.seated())?;
         let shared = Arc::new(Shared {
             faculties: Arc::new(faculties),
             scheduler: Scheduler::start().context("cannot start the models' thread")?,
             roster: watch::Sender::new(setup.roster.clone()),
+            library_changed: watch::Sender::new(()),
+            sources_changed: watch::Sender::new(()),
             setup,
+            home,
             tables: Mutex::default(),
         });
-        let roster = shared.roster.clone();
+        let library_changed = shared.library_changed.clone();
+        upkeep::start(shared.faculties.clone(), shared.scheduler.clone(), move || library_changed.send_replace(()))?;
+        let (roster, personas) = (shared.roster.clone(), shared.home.personas());
         std::thread::Builder::new().name("personas".into()).spawn(move || {
             loop {
                 std::thread::sleep(PERSONA_CHECKS);
@@ -131,6 +144,7 @@ impl Host {
         door.arrivals.send(outbox).map_err(|_| anyhow!("the table has ended; reconnect"))?;
         door.last_joined = Instant::now();
         let input = SeatInput {
+            host: self.clone(),
             inbox: door.inbox.clone(),
             identity: Arc::default(),
             has_listened: door.has_listened.clone(),
@@ -139,10 +153,18 @@ impl Host {
         Ok(Seat { input, output })
     }
 
+    /// Only what is changed here is saved, and not what the command line has set for this run.
+    fn change_sources(&self, change: &Preferences) -> Result<()> {
+        let Shared { setup, home, sources_changed, .. } = &*self.0;
+        setup.researcher.change(change, || home.save_research(&home.research()?.changed_by(change)))?;
+        sources_changed.send_replace(());
+        Ok(())
+    }
+
     fn open_table(&self) -> Door {
         let (inbox, messages) = mpsc::channel(INBOX);
         let (arrivals, arrived) = mpsc::unbounded_channel();
-        // No longer than the scheduler's queue, which is bounded.
+        // No longer than the table's jobs and trips, which are bounded.
         let (results, done) = mpsc::unbounded_channel();
         let mut roster = self.0.roster.subscribe();
         let mut setup = self.0.setup.clone();
@@ -151,6 +173,8 @@ impl Host {
             table: Table::new(self.0.faculties.clone(), &setup, Rendering::Voice),
             scheduler: self.0.scheduler.clone(),
             results,
+            library_changed: self.0.library_changed.subscribe(),
+            sources_changed: self.0.sources_changed.subscribe(),
             opened: Instant::now(),
             seats: Vec::new(),
             microphone: None,
@@ -164,6 +188,8 @@ struct Task {
     table: Table,
     scheduler: Scheduler,
     results: mpsc::UnboundedSender<Outcome>,
+    library_changed: watch::Receiver<()>,
+    sources_changed: watch::Receiver<()>,
     opened: Instant,
     seats: Vec<mpsc::Sender<Output>>,
     /// The seat whose sound is heard, and when it last sent some. Two streams mixed would be noise.
@@ -185,6 +211,8 @@ impl Task {
             tokio::select! {
                 biased;
                 Some(seat) = arrived.recv() => self.seat(seat),
+                Ok(()) = self.sources_changed.changed() => self.handle(Input::SourcesChanged),
+                Ok(()) = self.library_changed.changed() => self.handle(Input::LibraryChanged),
                 Some(outcome) = done.recv() => self.handle(Input::Done(outcome)),
                 message = messages.recv(), if listening => match message {
                     Some(Message::Audio(seat, samples)) => self.hear(seat, &samples),
@@ -205,7 +233,10 @@ impl Task {
     }
 
     fn seat(&mut self, seat: mpsc::Sender<Output>) {
-        if seat.try_send(Output::Event(Event::State(self.table.state()))).is_ok() {
+        // The list of queries tells the time, which stands still at a table without input.
+        self.handle(Input::Tick);
+        let greeting = [Event::State(self.table.state()), self.table.queries()];
+        if greeting.into_iter().all(|event| seat.try_send(Output::Event(event)).is_ok()) {
             self.seats.retain(|seat| !seat.is_closed());
             self.seats.push(seat);
         }
@@ -227,7 +258,12 @@ impl Task {
     }
 
     fn handle(&mut self, input: Input) {
-        let mut effects = self.table.handle(self.opened.elapsed(), input);
+        let (effects, mut refused) = (self.table.handle(self.opened.elapsed(), input), false);
+        for trip in effects.trips {
+            let results = self.results.clone();
+            // The table may be gone by then.
+            trip.start(move |outcome| drop(results.send(outcome)));
+        }
         for job in effects.jobs {
             let results = self.results.clone();
             let job = job.map(move |step| {
@@ -235,12 +271,13 @@ impl Task {
                 let table_is_gone = output.is_some_and(|outcome| results.send(outcome).is_err());
                 Step { output: None, cost, last: last || table_is_gone }
             });
-            if !self.scheduler.submit(job) {
-                effects.outputs.push(Output::Event(Event::overloaded()));
-            }
+            refused |= !self.scheduler.submit(job);
         }
         for output in effects.outputs {
             self.seats.retain(|seat| seat.try_send(output.clone()).is_ok());
+        }
+        if refused {
+            self.handle(Input::Refused);
         }
     }
 

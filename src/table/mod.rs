@@ -1,11 +1,13 @@
 //! One conversation: drives the gates and carries out what they decide.
 //!
 //! A [`Table`] has no clock, thread or socket. It takes an [`Input`] with the time and returns [`Effects`]: what to
-//! tell the room, and jobs for the models. `live` drives it in real time and `replay` on a recording's clock.
+//! tell the room, jobs for the models, and trips to the network. `live` drives it in real time and `replay` on a
+//! recording's clock.
 
 mod addressed;
 mod conversation;
 mod draft;
+mod errands;
 mod faculties;
 mod hearing;
 mod jobs;
@@ -13,9 +15,13 @@ mod live;
 mod mouth;
 mod overheard;
 pub mod protocol;
+mod recall;
 mod replay;
+mod research;
 mod settings;
 mod speaking;
+mod trips;
+mod upkeep;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -25,16 +31,19 @@ use kibitz_gates::{Event as GateEvent, Gates, Id, Mode, Time};
 use self::addressed::Exchanges;
 use self::conversation::Conversation;
 use self::draft::Draft;
+use self::errands::Errands;
 pub use self::faculties::Faculties;
 use self::hearing::Hearing;
-use self::jobs::{Outcome, Workshop};
+use self::jobs::{Outcome, Trip, Workshop};
 pub use self::live::{DEFAULT_TABLE, Host, Seat, SeatInput};
 use self::mouth::Mouth;
 use self::protocol::{Command, Event};
 pub use self::replay::Replay;
+use self::research::Wait;
 pub use self::settings::Setup;
 use crate::language::{Language, LanguageVotes};
 use crate::persona::{Persona, Roster};
+use crate::research::Researcher;
 use crate::subtitles::Cue;
 use crate::work::{Job, Ticket};
 
@@ -50,7 +59,11 @@ enum Input {
     Cue(Cue),
     Command(Command),
     Roster(Arc<Roster>),
+    LibraryChanged,
+    SourcesChanged,
     Done(Outcome),
+    /// There was no room for one of its jobs.
+    Refused,
     Tick,
 }
 
@@ -65,6 +78,7 @@ pub enum Output {
 struct Effects {
     outputs: Vec<Output>,
     jobs: Vec<Job<Outcome>>,
+    trips: Vec<Trip>,
 }
 
 struct Table {
@@ -81,6 +95,9 @@ struct Table {
     votes: LanguageVotes,
     conversation: Conversation,
     exchanges: Exchanges,
+    researcher: Arc<Researcher>,
+    errands: Errands,
+    waits: Vec<Wait>,
     drafts: BTreeMap<Id, Draft>,
     mouth: Mouth,
     /// Lines being transcribed or read.
@@ -104,6 +121,9 @@ impl Table {
             votes: LanguageVotes::default(),
             conversation: Conversation::default(),
             exchanges: Exchanges::default(),
+            researcher: setup.researcher.clone(),
+            errands: Errands::default(),
+            waits: Vec::new(),
             drafts: BTreeMap::new(),
             mouth: Mouth::default(),
             backlog: 0,
@@ -121,6 +141,7 @@ impl Table {
             self.complain(&error);
         }
         self.run_gates();
+        self.research();
         std::mem::take(&mut self.effects)
     }
 
@@ -132,7 +153,16 @@ impl Table {
             Input::Cue(cue) => self.hear(cue.into()),
             Input::Command(command) => self.obey(command)?,
             Input::Roster(roster) => self.change_roster(roster),
+            Input::LibraryChanged => self.emit(Event::State(self.state())),
+            Input::SourcesChanged => {
+                self.start_research_afresh();
+                self.emit(Event::State(self.state()));
+            }
             Input::Done(outcome) => self.take(outcome)?,
+            Input::Refused => {
+                self.abandon_research();
+                anyhow::bail!("too much work is waiting, so some was dropped; use fewer tables");
+            }
             Input::Tick => {}
         }
         Ok(())
@@ -151,9 +181,17 @@ impl Table {
             Outcome::Read { turn, reading } => {
                 self.backlog -= 1;
                 self.take_reading(turn, reading?);
+                self.follow_names(turn);
             }
-            Outcome::Found { place, found } => self.take_finding(place, found),
-            Outcome::LookedUp { id, found } => self.reply_with(id, found),
+            Outcome::Found { place, found } => {
+                if self.accepts_finding(place, &found) {
+                    self.take_finding(place, found);
+                }
+            }
+            Outcome::LookedUp { id, found } => self.take_looked_up(id, found),
+            Outcome::Recalled { id, recalled } => self.take_recalled(id, recalled),
+            Outcome::Reported { id, errand, report } => self.take_report(id, errand, report),
+            Outcome::Indexed { id, skimmed_for, rest } => self.take_indexed(id, skimmed_for, rest),
             Outcome::Written { id, clauses, complete } => self.extend_draft(id, clauses, complete),
             Outcome::Worded { id, clauses, first } => self.reword(id, clauses, first),
             Outcome::Rendered { id, sound } => self.take_sound(id, sound),
@@ -168,12 +206,14 @@ impl Table {
 
     /// The next moment at which time alone changes what the room sees or hears.
     fn next_action(&self) -> Option<Time> {
-        [self.gates.deadline(), self.mouth_deadline()].into_iter().flatten().min()
+        let research = [self.errands.agenda.deadline(self.now), self.next_due_wait()];
+        [self.gates.deadline(), self.mouth_deadline()].into_iter().chain(research).flatten().min()
     }
 
     /// When [`Input::Tick`] is due.
     fn deadline(&self) -> Option<Time> {
-        [self.next_action(), self.conversation.next_expiry(self.mode())].into_iter().flatten().min()
+        let wait_ends = self.waits.iter().map(|wait| wait.until).min();
+        [self.next_action(), self.conversation.next_expiry(self.mode()), wait_ends].into_iter().flatten().min()
     }
 
     fn is_behind(&self) -> bool {
@@ -185,6 +225,7 @@ impl Table {
             self.exchanges = Exchanges::default();
             self.drafts_that(Draft::is_open).into_iter().for_each(|id| self.drop_draft(id));
             self.drafts.clear();
+            self.forget_research();
             self.for_gates.push(GateEvent::SittingEnded);
             self.start(self.workshop.forget(&self.ticket));
         }

@@ -2,10 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use chrono::NaiveDate;
 use kibitz_gates::{Delivery, Kind, Mode, Scores};
 use serde::{Deserialize, Serialize};
 
+use crate::knowledge::{Origin, Passage};
 use crate::language::Language;
+use crate::research::Preferences;
+use crate::research::sources::Trouble;
 use crate::sense::{Quotation, Verdict};
 
 /// To the millisecond.
@@ -18,7 +22,7 @@ pub(super) fn seconds(time: kibitz_gates::Time) -> f64 {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Event {
     /// Sent on joining and after every change.
-    State(State),
+    State(Box<State>),
     /// Someone started or stopped talking.
     Voice {
         at: f64,
@@ -72,6 +76,24 @@ pub enum Event {
         reason: String,
         scores: Scores,
     },
+    /// Search terms have left.
+    Query(Query),
+    /// All of this sitting. Sent on joining, and when the sitting ends.
+    Queries {
+        at: f64,
+        queries: Vec<Query>,
+    },
+    /// All of a researched article is searchable.
+    Indexed {
+        at: f64,
+        title: String,
+        address: String,
+    },
+    Trouble {
+        at: f64,
+        #[serde(flatten)]
+        trouble: SourceTrouble,
+    },
     SpeechStart {
         kind: Kind,
         rate: u32,
@@ -85,10 +107,37 @@ pub enum Event {
     },
 }
 
-impl Event {
-    pub(super) fn overloaded() -> Self {
-        Self::Error { message: "too much work is waiting, so some was dropped; use fewer tables".to_owned() }
-    }
+#[derive(Clone, Debug, Serialize)]
+pub struct Query {
+    pub at: f64,
+    pub source: &'static str,
+    pub terms: String,
+    pub language: Language,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SourceTrouble {
+    pub source: &'static str,
+    #[serde(flatten)]
+    pub cause: Trouble,
+    /// The cause and the fix, in English.
+    pub message: String,
+}
+
+/// It never holds a key.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Research {
+    /// `None` until the owner has answered.
+    pub web: Option<bool>,
+    pub contact: String,
+    pub searxng: String,
+    pub kiwix: String,
+    pub has_brave_key: bool,
+    /// Those that may be asked.
+    pub sources: Vec<&'static str>,
+    /// The titles of the articles that are being indexed.
+    pub reading: Vec<String>,
+    pub troubles: Vec<SourceTrouble>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -108,13 +157,17 @@ pub struct Contribution {
 pub struct Source {
     pub title: String,
     pub quote: String,
-    /// Path inside the library.
-    pub file: String,
+    /// A path inside the library, or a URL.
+    pub address: String,
+    pub origin: Origin,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<NaiveDate>,
 }
 
 impl From<&Quotation> for Source {
     fn from(Quotation { passage, .. }: &Quotation) -> Self {
-        Self { title: passage.title.clone(), quote: passage.text.clone(), file: passage.address.clone() }
+        let Passage { title, text, address, origin, date, .. } = passage.clone();
+        Self { title, quote: text, address, origin, date }
     }
 }
 
@@ -136,6 +189,11 @@ pub struct State {
     pub personas: Vec<String>,
     pub available_personas: Vec<String>,
     pub library_documents: usize,
+    /// From 0 to 1, while the library is being indexed.
+    pub library_progress: Option<f32>,
+    /// One line for each file that could not be read.
+    pub library_problems: Vec<String>,
+    pub research: Research,
     /// One line for each stand-in that serves the table's language, such as a fallback voice.
     pub fallbacks: Vec<String>,
 }
@@ -145,6 +203,8 @@ pub struct State {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Command {
     Settings(SettingsChange),
+    /// For all tables of the server.
+    Research(Preferences),
     /// Thumbs up or down on the contribution with this `id`.
     Feedback {
         id: u64,

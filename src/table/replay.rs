@@ -1,7 +1,7 @@
 //! Drives a table on the clock of a recording.
 //!
 //! The jobs are real, but each step's result arrives at its start plus its modelled cost. So a replay is fast and
-//! repeatable, and no quicker on the draw than a live table.
+//! repeatable, and no quicker on the draw than a live table. Only the network takes the time that it really takes.
 
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use kibitz_gates::Time;
 use super::hearing::length_of;
 use super::jobs::{Outcome, Rendering};
 use super::protocol::{Command, Event};
+use super::trips::Trips;
 use super::{Faculties, Input, Output, Setup, Table};
 use crate::subtitles::Cue;
 use crate::work::Queue;
@@ -24,6 +25,9 @@ pub struct Replay<'a> {
     jobs: Queue<Outcome>,
     /// When the step that is under way ends, and its result.
     running: Option<(Time, Option<Outcome>)>,
+    trips: Trips,
+    /// Something has been said or shown.
+    has_contributed: bool,
     now: Time,
     sink: &'a mut dyn FnMut(Output) -> Result<()>,
 }
@@ -43,7 +47,7 @@ impl<'a> Replay<'a> {
     }
 
     fn with(table: Table, sink: &'a mut dyn FnMut(Output) -> Result<()>) -> Self {
-        Self { table, jobs: Queue::default(), running: None, now: Time::ZERO, sink }
+        Self { table, jobs: Queue::default(), running: None, trips: Trips::default(), has_contributed: false, now: Time::ZERO, sink }
     }
 
     /// Plays sound at 16 kHz.
@@ -77,25 +81,27 @@ impl<'a> Replay<'a> {
         self.finish()
     }
 
-    pub fn command(mut self, command: Command) -> Result<()> {
-        self.handle(Input::Command(command))?;
-        self.finish()
+    /// Ends with the reply, whatever research is still under way.
+    pub fn ask(mut self, text: String) -> Result<()> {
+        self.handle(Input::Command(Command::Ask { text }))?;
+        while !self.has_contributed && self.advance(self.table.next_action(), None)? {}
+        Ok(())
     }
 
     fn feed(&mut self, at: Time, input: Input) -> Result<()> {
-        while self.advance(self.table.deadline(), |next, table| next < at || table.is_behind())? {}
+        while self.advance(self.table.deadline(), (!self.table.is_behind()).then_some(at))? {}
         self.now = self.now.max(at);
         self.handle(input)
     }
 
     /// The room stays silent after the recording, so what is waiting gets its lull.
     fn finish(mut self) -> Result<()> {
-        while self.advance(self.table.next_action(), |_, _| true)? {}
+        while self.advance(self.table.next_action(), None)? {}
         Ok(())
     }
 
-    /// Moves on to the end of the running step or to `deadline`, whichever is first, if that is `due`.
-    fn advance(&mut self, deadline: Option<Time>, due: impl Fn(Time, &Table) -> bool) -> Result<bool> {
+    /// Moves on to the end of the running step, the next report or `deadline`, if the first of them comes before `limit`.
+    fn advance(&mut self, deadline: Option<Time>, limit: Option<Time>) -> Result<bool> {
         if self.running.is_none()
             && let Some(mut job) = self.jobs.pop()
         {
@@ -106,20 +112,24 @@ impl<'a> Replay<'a> {
             }
         }
         let next = self.running.iter().map(|(ends, _)| *ends).chain(deadline).min();
-        let Some(next) = next.filter(|next| due(*next, &self.table)) else { return Ok(false) };
+        let report = self.trips.next(next.into_iter().chain(limit).min());
+        let next = next.into_iter().chain(report).min().filter(|next| limit.is_none_or(|limit| *next < limit));
+        let Some(next) = next else { return Ok(false) };
         self.now = self.now.max(next);
         let outcome = self.running.take_if(|(ends, _)| *ends <= next).and_then(|(_, outcome)| outcome);
+        let outcome = outcome.or_else(|| self.trips.take(next));
         self.handle(outcome.map_or(Input::Tick, Input::Done))?;
         Ok(true)
     }
 
     fn handle(&mut self, input: Input) -> Result<()> {
-        let mut effects = self.table.handle(self.now, input);
-        for job in effects.jobs {
-            if !self.jobs.push(job) {
-                effects.outputs.push(Output::Event(Event::overloaded()));
-            }
+        let (effects, mut refused) = (self.table.handle(self.now, input), false);
+        effects.trips.into_iter().for_each(|trip| self.trips.start(trip, self.now));
+        effects.jobs.into_iter().for_each(|job| refused |= !self.jobs.push(job));
+        for output in effects.outputs {
+            self.has_contributed |= matches!(output, Output::Event(Event::Card { .. } | Event::Spoke(_)));
+            (self.sink)(output)?;
         }
-        effects.outputs.into_iter().try_for_each(&mut *self.sink)
+        if refused { self.handle(Input::Refused) } else { Ok(()) }
     }
 }

@@ -201,7 +201,7 @@ impl Table {
         talk.pop().map_or(Vec::new(), |said| research::queries(said, occasion, &talk, self.language()))
     }
 
-    fn asked_queries(&self, question: &Claim) -> Vec<String> {
+    pub(super) fn asked_queries(&self, question: &Claim) -> Vec<String> {
         if self.researcher.sources().is_empty() {
             return Vec::new();
         }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use kibitz_gates::{Event as GateEvent, Settings};
 
 use super::Table;
 use super::protocol::{Command, Event, SettingsChange, State};
 use crate::persona::{Persona, Roster};
+use crate::research::Researcher;
 
 const MAX_PERSONAS: usize = 4;
 /// A question has to fit into the language model's window with the exchanges before it.
@@ -18,6 +19,8 @@ const MAX_QUESTION_CHARACTERS: usize = 600;
 pub struct Setup {
     pub settings: Settings,
     pub roster: Arc<Roster>,
+    /// At first one that has no source.
+    pub researcher: Arc<Researcher>,
     personas: Vec<String>,
 }
 
@@ -25,7 +28,7 @@ impl Setup {
     /// Without `personas`, the default one is seated.
     pub fn new(settings: Settings, roster: Roster, personas: &[String]) -> Result<Self> {
         let personas = seat(&roster, personas)?.iter().map(|persona| persona.id.clone()).collect();
-        Ok(Self { settings, roster: Arc::new(roster), personas })
+        Ok(Self { settings, roster: Arc::new(roster), researcher: Arc::default(), personas })
     }
 
     pub fn seated(&self) -> Vec<Arc<Persona>> {
@@ -55,6 +58,7 @@ impl Table {
     pub(super) fn obey(&mut self, command: Command) -> Result<()> {
         match command {
             Command::Settings(change) => self.configure(change)?,
+            Command::Research(_) => bail!("only a server can change the sources"),
             Command::Feedback { id, up } => {
                 let kind = self.drafts.get(&id).map(|draft| draft.content.kind);
                 self.for_gates.extend(kind.map(|kind| GateEvent::Feedback { kind, up }));
@@ -106,10 +110,10 @@ impl Table {
         self.emit(Event::State(self.state()));
     }
 
-    pub(super) fn state(&self) -> State {
+    pub(super) fn state(&self) -> Box<State> {
         let Settings { mode, talkativeness, kinds } = self.gates.settings().clone();
         let (faculties, language) = (&self.workshop.faculties, self.language());
-        State {
+        Box::new(State {
             mode,
             talkativeness,
             kinds,
@@ -117,7 +121,10 @@ impl Table {
             personas: self.seated.iter().map(|persona| persona.name.clone()).collect(),
             available_personas: self.roster.names(),
             library_documents: faculties.sense.library().documents(),
+            library_progress: faculties.indexing_progress(),
+            library_problems: faculties.problems(),
+            research: self.research_state(),
             fallbacks: faculties.fallbacks(&self.speaker(Some(0)), language),
-        }
+        })
     }
 }

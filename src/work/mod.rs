@@ -23,6 +23,8 @@ pub enum Priority {
     Reply,
     Check,
     Background,
+    /// Indexing the library, which may take hours.
+    Upkeep,
 }
 
 /// What one step of a job produced.

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::{Job, Priority};
 
-/// Per priority, so that a flood of checks cannot crowd out hearing.
+/// Per priority. Hearing and speech are never refused, because a table counts on their results. They need no limit
+/// here, as a table that is behind with them takes no more input.
 const CAPACITY: usize = 256;
 
 /// Most urgent first, and first come, first served within one priority.
@@ -22,7 +23,7 @@ impl<T> Queue<T> {
     pub fn push(&mut self, job: Job<T>) -> bool {
         let jobs = self.0.entry(job.priority).or_default();
         jobs.retain(Job::is_wanted);
-        let room = jobs.len() < CAPACITY;
+        let room = job.priority <= Priority::Speech || jobs.len() < CAPACITY;
         jobs.extend(room.then_some(job));
         room
     }
@@ -62,6 +63,14 @@ mod tests {
         assert!(queue.push(job("hear", Priority::Hearing, &ticket)));
         queue.resume(begun);
         assert_eq!(drain(&mut queue), ["hear", "check", "begun", "later"]);
+    }
+
+    #[test]
+    fn what_a_table_counts_on_is_never_refused() {
+        let (mut queue, ticket) = (Queue::default(), Ticket::default());
+        for priority in [Priority::Hearing, Priority::Speech] {
+            assert!((0..=CAPACITY).all(|_| queue.push(job("line", priority, &ticket))));
+        }
     }
 
     #[test]

@@ -3,6 +3,8 @@
 //! Each step reports what it costs on the reference machine, by which a replay's clock advances.
 
 mod listening;
+mod recalling;
+mod researching;
 mod thinking;
 mod wording;
 
@@ -12,11 +14,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::Result;
 use kibitz_gates::Id;
 
+pub(super) use self::recalling::{Recalled, Remembered};
+pub(super) use self::researching::Trip;
 pub(super) use self::thinking::{Found, LookedUp, Reading};
 pub(super) use self::wording::{Question, Rendering, Sound};
 use super::Faculties;
 use super::conversation::Place;
 use super::hearing::Utterance;
+use super::research::Waiter;
+use crate::knowledge::Adding;
+use crate::research::{Errand, Report};
 
 pub(super) enum Outcome {
     /// `None` if the sound held no words.
@@ -34,6 +41,23 @@ pub(super) enum Outcome {
     LookedUp {
         id: Id,
         found: LookedUp,
+    },
+    /// For a request about the table's own talk.
+    Recalled {
+        id: Id,
+        recalled: Recalled,
+    },
+    /// From the network.
+    Reported {
+        id: Id,
+        errand: Errand,
+        report: Report,
+    },
+    /// A step of indexing a researched article, with what is left of it.
+    Indexed {
+        id: Id,
+        skimmed_for: Option<Waiter>,
+        rest: Result<Option<Adding>>,
     },
     /// More of a reply.
     Written {

@@ -17,7 +17,7 @@ use crate::work::{Job, Priority, Step, Ticket};
 pub struct Trip {
     faculties: Arc<Faculties>,
     researcher: Arc<Researcher>,
-    id: Id,
+    pub id: Id,
     errand: Errand,
 }
 

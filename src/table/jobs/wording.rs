@@ -10,6 +10,7 @@ use kibitz_models::Model;
 use super::{Outcome, Workshop};
 use crate::brain::llm::{self, Generation, Llm, Message};
 use crate::brain::{self, Lines, ReplyBudget};
+use crate::knowledge::Origin;
 use crate::language::Language;
 use crate::persona::Persona;
 use crate::sense::Finding;
@@ -131,6 +132,10 @@ impl Workshop {
     pub fn word(&self, ticket: &Ticket, id: Id, finding: Finding, draft: &Draft) -> Option<Job<Outcome>> {
         let (persona, language) = (draft.persona.clone(), draft.language);
         let source = finding.source.as_ref().filter(|_| value(&finding).is_some())?;
+        // A stranger's page could be written to steer the model.
+        if source.passage.origin == Origin::Website {
+            return None;
+        }
         let question = Question { prompt: brain::correction_prompt(&finding.claim, cited(source), language), language };
         let mut writing = Writing { workshop: self.clone(), question, begun: None };
         let mut wording = String::new();
