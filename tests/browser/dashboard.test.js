@@ -64,6 +64,27 @@ test("muting releases the microphone", async () => {
   assert.equal(await page.evaluate("microphoneTrack.readyState"), "ended");
 });
 
+test("in wake mode a heard line leaves the page after a minute", async () => {
+  const shown = await newPage({});
+  await shown.clock.install();
+  await shown.routeWebSocket(/\/ws/, (line) => {
+    line.connectToServer().onMessage((frame) => {
+      const event = JSON.parse(frame);
+      if (event.type !== "state") return;
+      line.send(JSON.stringify({ ...event, mode: "wake" }));
+      line.send(JSON.stringify({ type: "heard", id: 1, speaker: null, text: "Pass the salt.", language: "en" }));
+    });
+  });
+  await shown.goto(address);
+  const heard = shown.getByText("Pass the salt.");
+  await heard.waitFor();
+  await shown.clock.fastForward(30_000);
+  assert.equal(await heard.count(), 1);
+  await shown.clock.fastForward(30_000);
+  assert.equal(await heard.count(), 0);
+  await shown.close();
+});
+
 test("a German phone needs the token too, fits its screen and shares the table's settings", async () => {
   const phone = await newPage({ locale: "de-DE", viewport: { width: 360, height: 740 } });
   await phone.goto(address.split("#")[0]);

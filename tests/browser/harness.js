@@ -22,7 +22,7 @@ export class Kibitz {
   }
 
   get #env() {
-    return { ...process.env, KIBITZ_HOME: join(this.folder, "home"), KIBITZ_TOKEN: undefined };
+    return { ...process.env, KIBITZ_HOME: join(this.folder, "home"), KIBITZ_TOKEN: undefined, KIBITZ_BRAVE_KEY: undefined };
   }
 
   /** Resolves to what it printed. */
@@ -31,8 +31,8 @@ export class Kibitz {
   }
 
   /** Resolves to the address that it printed. */
-  async serve() {
-    const args = ["serve", "--port", "0", "--library", join(ROOT, "tests/fixtures/library")];
+  async serve(options = ["--library", join(ROOT, "tests/fixtures/library")]) {
+    const args = ["serve", "--port", "0", ...options];
     this.server = spawn(BINARY, args, { env: this.#env, stdio: ["ignore", "pipe", "inherit"] });
     this.exited = once(this.server, "exit");
     for await (const line of createInterface({ input: this.server.stdout })) {

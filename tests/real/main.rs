@@ -6,6 +6,7 @@ mod cli;
 mod ears;
 mod german;
 mod overheard;
+mod research;
 mod scene;
 mod server;
 mod text_models;
