@@ -133,7 +133,8 @@ impl Lines {
         let mut parts: Vec<String> = Vec::new();
         for (speaker, quote) in said {
             let used = word_count(&parts.join(" ")) + word_count(&attribute(*speaker, ""));
-            let room = MAX_WORDS.saturating_sub(used + word_count(comment)).max(MIN_RECALLED * usize::from(parts.is_empty()));
+            let room =
+                MAX_WORDS.saturating_sub(used + word_count(comment)).max(MIN_RECALLED * usize::from(parts.is_empty()));
             match word_count(quote) <= room {
                 true => parts.push(attribute(*speaker, quote)),
                 false if parts.is_empty() => parts.push(attribute(*speaker, &format!("{}…", first_words(quote, room)))),

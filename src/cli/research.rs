@@ -52,6 +52,9 @@ impl Options {
 /// For commands without a dashboard, in which a source that is named but not allowed would go unnoticed.
 pub fn ensure_allowed(options: &Options, researcher: &Researcher) -> Result<()> {
     let is_named = options.wikipedia.is_some() || options.searxng.is_some();
-    ensure!(!is_named || researcher.preferences().web == Some(true), "web research is off; add --web to use that source");
+    ensure!(
+        !is_named || researcher.preferences().web == Some(true),
+        "web research is off; add --web to use that source"
+    );
     Ok(())
 }

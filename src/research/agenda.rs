@@ -92,7 +92,9 @@ impl Errand {
             && match (&self.task, &other.task) {
                 (Task::Read(own), Task::Read(lead)) => own.address == lead.address,
                 (Task::Search { terms: own, language: own_language }, Task::Search { terms, language }) => {
-                    self.source == other.source && own_language == language && own.to_lowercase() == terms.to_lowercase()
+                    self.source == other.source
+                        && own_language == language
+                        && own.to_lowercase() == terms.to_lowercase()
                 }
                 _ => false,
             }
@@ -241,7 +243,8 @@ impl<W: Copy + PartialEq> Agenda<W> {
     }
 
     fn take_next(&mut self, now: Time) -> Option<(Id, Errand)> {
-        let out = |source| self.entries.values().filter(|it| it.stage == Stage::Out && it.errand.source == source).count();
+        let out =
+            |source| self.entries.values().filter(|it| it.stage == Stage::Out && it.errand.source == source).count();
         // One place is kept free for what somebody may soon wait for.
         let may_go = |entry: &Entry<W>| {
             entry.stage == Stage::Queued

@@ -10,6 +10,8 @@ use crate::sense::grammar;
 const MAX_NAME_WORDS: usize = 4;
 const MAX_PHRASE_WORDS: usize = 2;
 const MIN_LETTERS: usize = 3;
+/// Shorter words are mostly common ones.
+const TELLING_LETTERS: usize = 8;
 
 /// Words that could be looked up.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,12 +25,28 @@ pub(super) struct Term {
     pub has_first_name: bool,
 }
 
+impl Term {
+    pub fn is_name(&self) -> bool {
+        self.kind == TermKind::Name
+    }
+
+    pub fn is_long_name(&self) -> bool {
+        self.is_name() && self.at.len() > 1
+    }
+
+    /// A name, or what may be one at the start of its sentence.
+    pub fn may_be_name(&self) -> bool {
+        self.kind > TermKind::Everyday && self.text.starts_with(char::is_uppercase)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum TermKind {
     Everyday,
-    Phrase,
-    /// Its capital may only be that of a sentence or of a German noun.
-    MaybeName,
+    /// One short word.
+    Common,
+    /// A long word, two words, or a word whose capital may be only that of its sentence.
+    Telling,
     Name,
 }
 
@@ -44,6 +62,9 @@ pub(super) struct Mentions {
     pub first_name: Option<usize>,
     /// The first "he" or "she".
     pub person_pronoun: Option<usize>,
+    /// It opens with "they" or the like.
+    pub opens_with_pronoun: bool,
+    pub has_figure: bool,
     pub is_intimate: bool,
 }
 
@@ -71,16 +92,26 @@ impl Mentions {
             let word = bare(&words[*at]);
             lexicon.contacts.contains(word) || grammar.acquaintances.contains(word) && !belongs_to_another(*at)
         };
-        let is_person = |word: &Word| [&grammar.person_pronouns, &lexicon.person_pronouns].iter().any(|it| it.contains(bare(word)));
+        let is_person =
+            |word: &Word| [&grammar.person_pronouns, &lexicon.person_pronouns].iter().any(|it| it.contains(bare(word)));
         // "Doctor Who" is a title, and "Doctor Patel" is not.
-        let is_title = |at: usize| is_in_long_name(at) && words.get(at + 1).is_some_and(|it| it.is_capitalised() && it.is_small(language));
+        let is_title = |at: usize| {
+            is_in_long_name(at) && words.get(at + 1).is_some_and(|it| it.is_capitalised() && it.is_small(language))
+        };
+        let is_article = words.iter().skip(1).take(2).any(Word::is_capitalised) && !grammar.capitals_mark_names;
+        let figures: Vec<_> = quantities::find(&text, language).into_iter().map(|figure| figure.span).collect();
+        // Typed questions often come without capitals, whatever the language.
+        let nouns_are_lower_case = grammar.capitals_mark_names || !sentence.contains(char::is_uppercase);
         Self {
             speakers_from,
+            opens_with_pronoun: words.first().is_some_and(|it| lexicon.opening_pronouns.contains(bare(it)))
+                && !is_article,
+            has_figure: !figures.is_empty(),
             acquaintance: (0..words.len()).rfind(is_acquaintance),
             first_name: people.last().map(|run| run.start),
             person_pronoun: words.iter().position(is_person),
             is_intimate: (0..words.len()).any(|at| lexicon::is_intimate(&words[at], language) && !is_title(at)),
-            terms: terms(&text, &words, &names, language),
+            terms: terms(&text, &words, &names, &figures, nouns_are_lower_case, language),
         }
     }
 
@@ -109,7 +140,8 @@ fn without_impersonal(sentence: &str, language: Language) -> String {
 
 /// Whether nothing but a space or a hyphen stands between the word at `at` and the one before.
 fn is_joined(text: &str, words: &[Word], at: usize) -> bool {
-    matches!(&text[words[at - 1].span.end..words[at].span.start], " " | "-" | "&") && !words[at - 1].lower.ends_with("'s")
+    matches!(&text[words[at - 1].span.end..words[at].span.start], " " | "-" | "&")
+        && !words[at - 1].lower.ends_with("'s")
 }
 
 /// Names, and in German also nouns.
@@ -119,13 +151,17 @@ fn capitalised_runs(text: &str, words: &[Word], language: Language) -> Vec<Range
     let mut runs: Vec<Range<usize>> = Vec::new();
     for term in grammar::terms(text, language) {
         let mut run = place(term.start)..place(term.end);
-        if run.start == 0 && lexicon::is_plain(&words[0], language) && !lexicon::is_first_name(&words[0]) {
-            run.start = 1;
-        }
+        let has_idle_capital = |at: &usize| {
+            (*at == 0 || !grammar::capitals_mark_names(language))
+                && lexicon::is_plain(&words[*at], language)
+                && !lexicon::is_first_name(&words[*at])
+                && !lexicon::of(language).name_openers.contains(&words[*at].lower)
+        };
+        run.start += run.clone().take_while(has_idle_capital).count();
         let is_tail = |word: &Word| word.is_capitalised() && grammar::of(language).cleft_words.contains(bare(word));
         run.end += usize::from(words.get(run.end).is_some_and(is_tail) && is_joined(text, words, run.end));
         let is_linked = |last: &Range<usize>| {
-            let link = text[words[last.end - 1].span.end..term.start].trim();
+            let link = text.get(words[last.end - 1].span.end..term.start).unwrap_or_default().trim_matches([' ', '-']);
             links.iter().any(|it| it == link) && run.end - last.start <= MAX_NAME_WORDS
         };
         match runs.last_mut() {
@@ -137,39 +173,60 @@ fn capitalised_runs(text: &str, words: &[Word], language: Language) -> Vec<Range
     runs
 }
 
-fn terms(text: &str, words: &[Word], names: &[Range<usize>], language: Language) -> Vec<Term> {
-    let capitals_mark_names = grammar::capitals_mark_names(language);
-    let figures = quantities::find(text, language);
+fn terms(
+    text: &str,
+    words: &[Word],
+    capitalised: &[Range<usize>],
+    figures: &[Range<usize>],
+    nouns_are_lower_case: bool,
+    language: Language,
+) -> Vec<Term> {
+    let letters = |word: &Word| word.text.chars().count();
+    let is_acronym = |word: &Word| letters(word) > 1 && word.text.chars().all(char::is_uppercase);
     let is_subject = |word: &Word| {
         !lexicon::is_plain(word, language)
-            && (word.text.chars().count() >= MIN_LETTERS || word.text.chars().all(char::is_uppercase) && word.text.len() > 1)
-            && word.text.chars().all(|letter| letter.is_alphabetic() || matches!(letter, '\'' | '’'))
-            && !figures.iter().any(|figure| figure.number_span.contains(&word.span.start))
+            && (letters(word) >= MIN_LETTERS || is_acronym(word))
+            && word.lower.trim_end_matches("'s").chars().all(char::is_alphabetic)
+            && !figures.iter().any(|figure| figure.contains(&word.span.start))
     };
-    let is_everyday = |at: &Range<usize>| words[at.clone()].iter().all(|word| lexicon::is_everyday(word, language));
+    let kind_of_noun = |word: &Word| match letters(word) {
+        _ if lexicon::is_everyday(word, language) => TermKind::Everyday,
+        ..TELLING_LETTERS => TermKind::Common,
+        _ => TermKind::Telling,
+    };
     let mut found = Vec::new();
-    for name in names.iter().filter(|name| name.len() <= MAX_NAME_WORDS) {
-        let has_digits = words[name.clone()].iter().any(|word| word.text.contains(char::is_numeric));
-        let kind = match name.len() {
-            _ if has_digits => continue,
-            1 if !is_subject(&words[name.start]) => continue,
-            1 if is_everyday(name) => TermKind::Everyday,
-            1 if name.start == 0 || !capitals_mark_names => TermKind::MaybeName,
-            _ => TermKind::Name,
+    for run in capitalised.iter().filter(|run| run.len() <= MAX_NAME_WORDS) {
+        let (first, all) = (&words[run.start], &words[run.clone()]);
+        let is_spelled_out = all.iter().all(|word| letters(word) == 1) && text[first.span.end..].starts_with(' ');
+        let is_compound = text[first.span.end..].starts_with('-');
+        let is_marked = run.start.checked_sub(1).is_some_and(|before| {
+            grammar::capitals_mark_names(language) || lexicon::of(language).before_a_name.contains(&words[before].lower)
+        });
+        let kind = match kind_of_noun(first) {
+            _ if is_spelled_out || all.iter().any(|word| word.text.contains(char::is_numeric)) => continue,
+            _ if run.len() > 1 && is_compound && !grammar::capitals_mark_names(language) => TermKind::Telling,
+            _ if run.len() > 1 => TermKind::Name,
+            _ if !is_subject(first) => continue,
+            TermKind::Everyday => TermKind::Everyday,
+            _ if is_marked || is_acronym(first) => TermKind::Name,
+            _ if run.start == 0 => TermKind::Telling,
+            kind => kind,
         };
-        found.push((name.clone(), kind));
+        found.push((run.clone(), kind));
     }
-    // Typed questions often come without capitals, whatever the language.
-    if capitals_mark_names || !text.chars().skip(1).any(char::is_uppercase) {
-        for at in (0..words.len()).filter(|at| !words[*at].is_capitalised() && is_subject(&words[*at])) {
-            let kind = if is_everyday(&(at..at + 1)) { TermKind::Everyday } else { TermKind::Phrase };
-            let goes_on = |(run, kind): &&mut (Range<usize>, TermKind)| {
-                *kind <= TermKind::Phrase && run.end == at && run.len() < MAX_PHRASE_WORDS && is_joined(text, words, at)
-            };
-            match found.last_mut().filter(goes_on) {
-                Some(last) => *last = (last.0.start..at + 1, kind.max(last.1)),
-                None => found.push((at..at + 1, kind)),
-            }
+    let is_free = |at: &usize| nouns_are_lower_case && !capitalised.iter().any(|run| run.contains(at));
+    for at in (0..words.len()).filter(is_free).filter(|at| !words[*at].is_capitalised() && is_subject(&words[*at])) {
+        let kind = kind_of_noun(&words[at]);
+        let goes_on = |(run, _): &&mut (Range<usize>, TermKind)| {
+            run.end == at
+                && run.len() < MAX_PHRASE_WORDS
+                && !words[run.start].is_capitalised()
+                && is_joined(text, words, at)
+        };
+        match found.last_mut().filter(goes_on) {
+            Some((run, last)) if kind.max(*last) == TermKind::Everyday => run.end += 1,
+            Some(last) => *last = (last.0.start..at + 1, TermKind::Telling),
+            None => found.push((at..at + 1, kind)),
         }
     }
     found.sort_by_key(|(at, _)| at.start);

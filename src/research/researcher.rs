@@ -24,7 +24,10 @@ pub enum Report {
     /// The terms are leaving now.
     Sent,
     Found(Vec<Lead>),
-    Read { article: Box<Article>, expires: SystemTime },
+    Read {
+        article: Box<Article>,
+        expires: SystemTime,
+    },
     /// The article is in the cache, or its source has been switched off.
     Needless,
     Failed(Trouble),
@@ -141,7 +144,8 @@ impl Researcher {
             let leads = awaited && rank == 0;
             for source in self.sources() {
                 let mut search = |language, depth| {
-                    searches.push((Errand { source, task: Task::Search { terms: terms.clone(), language }, fresh }, depth));
+                    searches
+                        .push((Errand { source, task: Task::Search { terms: terms.clone(), language }, fresh }, depth));
                 };
                 if source.is_encyclopedia() {
                     search(language, if leads { 2 } else { 1 });

@@ -7,17 +7,23 @@ use super::mentions::{Mentions, Term, TermKind};
 use crate::language::Language;
 use crate::sense::triage::Reading;
 
-pub const MAX_WORDS: usize = 4;
-const MAX_QUERIES: usize = 3;
+const MAX_WORDS: usize = 4;
+/// Anything longer runs several sentences together, and cannot be told into personal and other talk.
+const RUN_ON: usize = 32;
 /// How many sentences back a pronoun may reach.
 const REACH: usize = 4;
 /// Health right after a personal sentence is that person's health.
 const PERSONAL_REACH: usize = 3;
+/// "They" means people who were mentioned within this many sentences.
+const THEY_REACH: usize = 2;
 
-// How surely triage must read a sentence as being about the world: with a name, with a borrowed one, and with none.
-const WITH_A_NAME: f32 = 0.3;
-const WITH_A_REFERENT: f32 = 0.5;
-const WITHOUT_A_NAME: f32 = 0.7;
+// How surely triage must read a sentence as being about the world. The less it has to go by, the surer.
+const WITH_A_LONG_NAME: f32 = 0.5;
+const WITH_A_NAME_AND_MORE: f32 = 0.75;
+const WITH_A_NAME: f32 = 0.9;
+const WITH_A_TELLING_WORD: f32 = 0.95;
+const CERTAIN: f32 = 0.98;
+const NOT_ASSERTED: f32 = 0.5;
 const DISTRESSED: f32 = 0.88;
 
 #[derive(Clone, Copy, Debug)]
@@ -41,57 +47,93 @@ pub enum Occasion {
 
 /// The queries for `said`, the most telling first. `before` is the talk of the last minutes, oldest first.
 pub fn queries(said: Said, occasion: Occasion, before: &[Said], language: Language) -> Vec<String> {
-    let mentions = Mentions::of(said.text, language);
-    let worldliness = if occasion == Occasion::Request { 1.0 } else { worldliness(&said) };
-    if worldliness < WITH_A_NAME || mentions.acquaintance.or(mentions.first_name).is_some() {
+    let (whole, is_request) = (Mentions::of(said.text, language), occasion == Occasion::Request);
+    let sure = if is_request { 1.0 } else { worldliness(&said) };
+    let is_run_on = !is_request && said.text.split_whitespace().count() > RUN_ON;
+    if sure < WITH_A_LONG_NAME || is_run_on || whole.acquaintance.or(whole.first_name).is_some() {
         return Vec::new();
     }
-    let earlier: Vec<_> = before.iter().map(|said| (said, Mentions::of(said.text, language))).collect();
+    let mentions = Mentions::of(without_aside(said.text, language), language);
     let is_worldly = |term: &&Term| mentions.speakers_from.is_none_or(|from| term.at.end <= from);
-    let mut terms: Vec<&Term> = mentions.terms.iter().filter(is_worldly).collect();
-    let all: Vec<_> = earlier.iter().map(|(said, mentions)| (*said, mentions)).chain([(&said, &mentions)]).collect();
-    if mentions.speakers_from == Some(0) || is_intimate(&all, occasion == Occasion::Request) {
+    let terms: Vec<&Term> = mentions.terms.iter().filter(is_worldly).collect();
+    let long_names = || terms.iter().filter(|term| term.is_long_name()).map(|term| term.text.clone());
+
+    let mut talk: Vec<_> = before.iter().map(|said| (said, Mentions::of(said.text, language))).collect();
+    talk.push((&said, whole));
+    let earlier = &talk[..before.len()];
+    let follows_people =
+        earlier.iter().rev().take(THEY_REACH).any(|(_, it)| it.acquaintance.or(it.first_name).is_some());
+    let is_about_them = mentions.opens_with_pronoun && follows_people && (sure < CERTAIN || long_names().count() == 0);
+    if mentions.speakers_from == Some(0) || is_about_them || is_intimate(&talk, is_request) {
         return Vec::new();
     }
-    if (1..all.len()).any(|end| is_intimate(&all[..end], false)) {
-        // Somebody who asks about a full name has changed the subject.
-        terms.retain(|term| occasion == Occasion::Request && term.kind == TermKind::Name && term.at.len() > 1);
-        let has_moved_on = !mentions.is_intimate && mentions.person_pronoun.is_none() && !mentions.is_personal();
-        return terms.iter().filter(|_| has_moved_on).take(1).map(|term| term.text.clone()).collect();
+    if (1..talk.len()).any(|end| is_intimate(&talk[..end], false)) {
+        // Somebody who asks Kibitz about a full name has changed the subject.
+        let has_moved_on =
+            is_request && !mentions.is_intimate && mentions.person_pronoun.is_none() && !mentions.is_personal();
+        return long_names().filter(|_| has_moved_on).take(1).collect();
     }
 
-    let is_named_before = |at: usize| terms.iter().any(|term| term.kind >= TermKind::MaybeName && term.at.end <= at);
-    let has_name = terms.iter().any(|term| term.kind == TermKind::Name);
+    let is_named_before = |at: usize| terms.iter().any(|term| term.may_be_name() && term.at.end <= at);
+    let says_something =
+        mentions.has_figure || sure >= CERTAIN || terms.iter().any(|term| term.kind >= TermKind::Telling);
     let referent = match mentions.person_pronoun.filter(|at| !is_named_before(*at)) {
-        Some(_) => match person_meant(&earlier, language) {
+        Some(_) => match person_meant(earlier, language) {
             None => return Vec::new(),
             person => person,
         },
-        None if has_name || worldliness < WITH_A_REFERENT => None,
-        None => thing_meant(&earlier, language),
+        None if terms.iter().any(|term| {
+            term.is_name() || term.kind == TermKind::Telling && term.may_be_name() && term.at.start <= 1
+        }) || !says_something =>
+        {
+            None
+        }
+        None => thing_meant(earlier, language),
     };
-    if occasion == Occasion::Mention {
-        terms.retain(|term| term.kind == TermKind::Name && term.at.len() > 1);
-        return terms.iter().take(MAX_QUERIES).map(|term| term.text.clone()).collect();
+    match occasion {
+        Occasion::Mention => long_names().filter(|_| sure >= WITH_A_NAME_AND_MORE).take(2).collect(),
+        Occasion::Doubt if sure < bar(&mentions, terms.iter().copied().chain(referent), said.text) => Vec::new(),
+        // From a sentence that may be chatter, no more than a name leaves.
+        _ => compose(referent, &terms, sure >= WITH_A_NAME),
     }
-    let is_named = has_name || referent.is_some_and(|term| term.kind == TermKind::Name);
-    let has_subject = occasion == Occasion::Request || terms.iter().copied().chain(referent).any(|term| term.kind > TermKind::Everyday);
-    if !(is_named || has_subject && worldliness >= WITHOUT_A_NAME) {
-        return Vec::new();
-    }
-    compose(referent, &terms)
 }
 
 fn worldliness(said: &Said) -> f32 {
-    said.reading.map_or(0.0, |it| it.claim.max(it.factual_question) * (1.0 - it.not_asserted.max(it.personal_question)))
+    let meant = said.reading.filter(|reading| reading.not_asserted < NOT_ASSERTED);
+    meant.map_or(0.0, |reading| reading.claim.max(reading.factual_question) * (1.0 - reading.personal_question))
+}
+
+fn bar<'a>(mentions: &Mentions, terms: impl Iterator<Item = &'a Term>, sentence: &str) -> f32 {
+    let has_two_names =
+        mentions.terms.iter().filter(|term| term.may_be_name() && (term.is_name() || term.at.start == 0)).count() > 1;
+    let bar = |term: &Term| match term.kind {
+        TermKind::Name if term.is_long_name() => WITH_A_LONG_NAME,
+        TermKind::Name if mentions.has_figure || has_two_names => WITH_A_NAME_AND_MORE,
+        TermKind::Name => WITH_A_NAME,
+        TermKind::Telling => WITH_A_TELLING_WORD,
+        TermKind::Common if mentions.has_figure || sentence.ends_with('?') => CERTAIN,
+        TermKind::Common | TermKind::Everyday => f32::INFINITY,
+    };
+    terms.map(bar).fold(f32::INFINITY, f32::min)
+}
+
+/// Of "You'll be fine, octopuses don't bite", the part with a subject of its own.
+fn without_aside(sentence: &str, language: Language) -> &str {
+    let is_aside = |(opening, rest): &(&str, &str)| {
+        let (opening, rest) = (Mentions::of(opening, language), Mentions::of(rest, language));
+        opening.terms.is_empty()
+            && opening.speakers_from.or(opening.person_pronoun).is_some()
+            && rest.terms.first().is_some_and(|subject| subject.at.start == 0 && subject.kind >= TermKind::Telling)
+    };
+    sentence.split_once(", ").filter(is_aside).map_or(sentence, |(_, rest)| rest)
 }
 
 /// Whether the last of `talk` is about somebody's health, money, love or grief.
-fn is_intimate(talk: &[(&Said, &Mentions)], is_request: bool) -> bool {
+fn is_intimate(talk: &[(&Said, Mentions)], is_request: bool) -> bool {
     let Some((said, mentions)) = talk.last() else { return false };
     let follows_personal = talk.iter().rev().take(1 + PERSONAL_REACH).any(|(_, mentions)| mentions.is_personal());
-    let is_about_somebody = mentions.person_pronoun.is_some() && !mentions.terms.iter().any(|it| it.kind == TermKind::Name);
-    let is_chatter = !is_request && said.reading.is_some() && worldliness(said) < WITHOUT_A_NAME;
+    let is_about_somebody = mentions.person_pronoun.is_some() && !mentions.terms.iter().any(Term::is_name);
+    let is_chatter = !is_request && said.reading.is_some() && worldliness(said) < WITH_A_NAME;
     mentions.is_intimate && (follows_personal || is_about_somebody || is_chatter)
         || mentions.is_personal() && said.reading.is_some_and(|reading| reading.distress >= DISTRESSED)
 }
@@ -100,12 +142,19 @@ fn is_intimate(talk: &[(&Said, &Mentions)], is_request: bool) -> bool {
 fn person_meant<'a>(earlier: &'a [(&Said, Mentions)], language: Language) -> Option<&'a Term> {
     for (said, mentions) in earlier.iter().rev().take(REACH) {
         let is_subject = |term: &Term| lexicon::of(language).before_a_subject.contains(&term.after);
-        let is_place = |term: &Term| lexicon::of(language).before_a_thing.contains(&term.after) && term.at.len() == 1;
+        let is_place = |term: &Term| lexicon::of(language).before_a_thing.contains(&term.after) && !term.has_first_name;
         let is_public = |term: &&Term| match mentions.is_personal() {
-            true => term.kind == TermKind::Name && (is_subject(term) || term.at.len() > 1 && !term.has_first_name),
-            false => term.kind == TermKind::Name || term.kind == TermKind::MaybeName && worldliness(said) >= WITHOUT_A_NAME,
+            true => term.is_name() && is_subject(term) || term.is_long_name() && !term.has_first_name,
+            false => {
+                term.is_long_name() || term.may_be_name() && (is_subject(term) || worldliness(said) >= WITH_A_NAME)
+            }
         };
-        let name = mentions.terms.iter().filter(is_public).filter(|term| !is_place(term)).min_by_key(|term| Reverse(term.at.len()));
+        let name = mentions
+            .terms
+            .iter()
+            .filter(is_public)
+            .filter(|term| !is_place(term))
+            .min_by_key(|term| Reverse(term.at.len()));
         let is_upstaged = mentions.first_name.is_some_and(|at| name.is_none_or(|name| name.at.start < at));
         if mentions.acquaintance.is_some() || is_upstaged {
             return None;
@@ -126,40 +175,41 @@ fn thing_meant<'a>(earlier: &'a [(&Said, Mentions)], language: Language) -> Opti
             let is_subject = lexicon.before_a_subject.contains(&term.after);
             let is_thing = lexicon.before_a_thing.contains(&term.after) && !term.has_first_name;
             match term.kind {
-                TermKind::Everyday => false,
-                _ if mentions.acquaintance.is_some() => is_thing && term.kind == TermKind::Name,
-                TermKind::Name if !mentions.is_personal() => is_subject || !term.has_first_name || worldliness(said) >= WITH_A_NAME,
-                TermKind::Name => is_subject || is_thing,
-                TermKind::Phrase if term.at.len() > 1 => is_thing || !mentions.is_personal(),
-                _ => !mentions.is_personal() && (is_thing || worldliness(said) >= WITHOUT_A_NAME),
+                TermKind::Everyday | TermKind::Common => false,
+                _ if mentions.acquaintance.is_some() => is_thing && term.is_long_name(),
+                TermKind::Name if mentions.is_personal() => is_subject || is_thing,
+                TermKind::Name => is_subject || !term.has_first_name || worldliness(said) >= WITH_A_LONG_NAME,
+                TermKind::Telling if mentions.is_personal() => is_thing && term.at.len() > 1,
+                TermKind::Telling => is_thing || is_subject || term.at.len() > 1 || worldliness(said) >= WITH_A_NAME,
             }
         };
         mentions.terms.iter().filter(may_lend)
     });
-    lent.min_by_key(|term| Reverse(term.kind == TermKind::Name))
+    lent.min_by_key(|term| Reverse(term.is_name()))
 }
 
 /// Any one name of a false claim may be the false part, and a search wants all its words. So each query has one name.
-fn compose(referent: Option<&Term>, terms: &[&Term]) -> Vec<String> {
+fn compose(referent: Option<&Term>, terms: &[&Term], with_details: bool) -> Vec<String> {
     let mut ranked: Vec<&Term> = terms.to_vec();
-    ranked.sort_by_key(|term| Reverse((term.kind.max(TermKind::Phrase), term.kind == TermKind::Name && term.at.len() > 1)));
-    let is_name = |term: &Term| term.kind == TermKind::Name;
-    let place = if referent.is_some_and(is_name) { 0 } else { ranked.len().min(1) };
+    ranked.sort_by_key(|term| Reverse((term.kind, term.is_long_name())));
+    let has_own_subject = ranked.first().is_some_and(|term| term.kind >= TermKind::Telling);
+    let place = usize::from(has_own_subject && !referent.is_some_and(Term::is_name));
     ranked.splice(place..place, referent);
     let Some((&first, rest)) = ranked.split_first() else { return Vec::new() };
-    let detail = |but: &Term| {
-        let details = terms.iter().filter(|term| !is_name(term) && term.text != first.text && term.text != but.text);
-        details.min_by_key(|term| Reverse((term.kind > TermKind::Everyday, term.text.len()))).copied()
+    let details = terms.iter().filter(|term| with_details && !term.is_name() && term.kind > TermKind::Everyday);
+    let details = details.filter(|term| term.text != first.text).flat_map(|term| term.text.split([' ', '-']));
+    let detail = details.min_by_key(|word| Reverse(word.len()));
+    let with_detail = |term: &Term| match detail.filter(|_| term.at.len() < MAX_WORDS) {
+        Some(detail) => format!("{} {detail}", term.text),
+        None => term.text.clone(),
     };
-    let with_detail = |term: &Term| match detail(term) {
-        Some(detail) if term.at.len() + detail.at.len() <= MAX_WORDS => format!("{} {}", term.text, detail.text),
-        _ => term.text.clone(),
-    };
-    let second = rest.iter().find(|term| term.kind > TermKind::Everyday && term.text != first.text);
-    let second = second.map(|term| if is_name(term) { with_detail(term) } else { term.text.clone() });
+    let others = rest.iter().filter(|term| {
+        term.is_name() || term.kind == TermKind::Telling && (with_details || term.may_be_name() && term.at.start == 0)
+    });
+    let second = others.filter(|term| term.text != first.text).min_by_key(|term| Reverse((term.kind, term.at.len())));
     let mut queries = vec![with_detail(first), first.text.clone()];
     queries.dedup();
-    queries.extend(second);
+    queries.extend(second.map(|term| term.text.clone()));
     queries
 }
 

@@ -171,7 +171,8 @@ impl Table {
                 None
             }
             Intent::Recall => {
-                let (subject, talk) = (Intent::subject_to_recall(&question.text, language), self.remembered(&question.text));
+                let (subject, talk) =
+                    (Intent::subject_to_recall(&question.text, language), self.remembered(&question.text));
                 self.start(self.workshop.recall(&ticket, id, subject, talk, None, language));
                 None
             }

@@ -22,7 +22,9 @@ impl Table {
                 is_claim,
             };
             match &turn.line {
-                Some(line) => talk.extend(line.sentences.iter().rev().map(|it| said(&it.text, &it.embedding, line.claims(it)))),
+                Some(line) => {
+                    talk.extend(line.sentences.iter().rev().map(|it| said(&it.text, &it.embedding, line.claims(it))))
+                }
                 None => talk.extend(sentences::split(&turn.text, language).iter().rev().map(|it| said(it, &[], true))),
             }
         }

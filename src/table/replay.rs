@@ -47,7 +47,15 @@ impl<'a> Replay<'a> {
     }
 
     fn with(table: Table, sink: &'a mut dyn FnMut(Output) -> Result<()>) -> Self {
-        Self { table, jobs: Queue::default(), running: None, trips: Trips::default(), has_contributed: false, now: Time::ZERO, sink }
+        Self {
+            table,
+            jobs: Queue::default(),
+            running: None,
+            trips: Trips::default(),
+            has_contributed: false,
+            now: Time::ZERO,
+            sink,
+        }
     }
 
     /// Plays sound at 16 kHz.

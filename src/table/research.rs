@@ -44,7 +44,8 @@ pub(super) struct Wait {
 
 impl Table {
     pub(super) fn follow_names(&mut self, turn: Id) {
-        let sentences = self.conversation.turn(turn).and_then(|turn| turn.line.as_ref()).map_or(0, |it| it.sentences.len());
+        let sentences =
+            self.conversation.turn(turn).and_then(|turn| turn.line.as_ref()).map_or(0, |it| it.sentences.len());
         for sentence in 0..sentences {
             let queries = self.overheard_queries(Place { turn, sentence }, Occasion::Mention);
             self.order(&queries, None, false);
@@ -125,7 +126,8 @@ impl Table {
             };
             let is_due = wait.due.is_some_and(|due| due <= self.now || !is_expecting);
             let is_worth_a_look = wait.has_news && !is_unskimmed && !(wait.fresh && wait.due.is_some());
-            let is_hopeless = !(wait.is_being_checked || is_due || wait.has_news || is_expecting || self.reads_for(waiter));
+            let is_hopeless =
+                !(wait.is_being_checked || is_due || wait.has_news || is_expecting || self.reads_for(waiter));
             if !is_wanted || is_hopeless || wait.until <= self.now {
                 self.errands.agenda.release(waiter);
                 continue;

@@ -40,7 +40,8 @@ impl Trips {
                 (true, _) => None,
                 (false, None) => self.channel.1.recv().ok(),
                 (false, Some(horizon)) => {
-                    let left = |(_, start, began): &(Id, Time, Instant)| horizon.saturating_sub(*start + began.elapsed());
+                    let left =
+                        |(_, start, began): &(Id, Time, Instant)| horizon.saturating_sub(*start + began.elapsed());
                     self.channel.1.recv_timeout(self.out.iter().map(left).max().unwrap_or_default()).ok()
                 }
             };

@@ -56,7 +56,12 @@ pub(super) fn start(
     Ok(())
 }
 
-fn job(ticket: &Ticket, mut catch_up: CatchUp, faculties: Arc<Faculties>, changed: impl Fn() + Send + 'static) -> Job<()> {
+fn job(
+    ticket: &Ticket,
+    mut catch_up: CatchUp,
+    faculties: Arc<Faculties>,
+    changed: impl Fn() + Send + 'static,
+) -> Job<()> {
     let mut told = Instant::now();
     Job::new(Priority::Upkeep, ticket, move || {
         let progress = catch_up.step();

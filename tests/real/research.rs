@@ -54,13 +54,17 @@ fn assert_one(events: &[Value], kind: &str, words: &str) {
 #[test]
 fn claims_and_questions_get_their_evidence_and_private_talk_stays_here() {
     let wiki = wiki(Duration::from_millis(300));
-    let [claim, again, open, asked, private] = replay(&wiki, &[], [
-        &[(0, CLAIM)],
-        &[(0, "We saw a film about the Eiffel Tower."), (3, "It was completed in 1925.")],
-        &[(0, QUESTION)],
-        &[(0, "Sherlock, who discovered penicillin?")],
-        &[(0, "My sister Rachel has an infection."), (3, "She got penicillin at the Royal Free in 2019.")],
-    ]);
+    let [claim, again, open, asked, private] = replay(
+        &wiki,
+        &[],
+        [
+            &[(0, CLAIM)],
+            &[(0, "We saw a film about the Eiffel Tower."), (3, "It was completed in 1925.")],
+            &[(0, QUESTION)],
+            &[(0, "Sherlock, who discovered penicillin?")],
+            &[(0, "My sister Rachel has an infection."), (3, "She got penicillin at the Royal Free in 2019.")],
+        ],
+    );
     assert_one(&claim, "spoke", "1889");
     let source = all(&claim, "spoke", "source")[0];
     assert_eq!(source["address"], format!("{}/en/wiki/Eiffel_Tower", wiki.address));
@@ -103,11 +107,11 @@ fn the_table_goes_on_through_every_kind_of_trouble() {
         },
         _ => Response::json(200, &json!({"batchcomplete": true})),
     });
-    let [events] = replay(&wiki.unwrap(), &["--library", LIBRARY], [&[
-        (0, "The Suez Canal opened in 1900."),
-        (20, "The Panama Canal opened in 1934."),
-        (23, CLAIM),
-    ]]);
+    let [events] = replay(
+        &wiki.unwrap(),
+        &["--library", LIBRARY],
+        [&[(0, "The Suez Canal opened in 1900."), (20, "The Panama Canal opened in 1934."), (23, CLAIM)]],
+    );
     assert_eq!(all(&events, "trouble", "cause"), ["too_many_requests", "forbidden", "not_the_api", "timeout"]);
     assert_one(&events, "spoke", "1889");
 }

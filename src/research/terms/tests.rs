@@ -35,6 +35,8 @@ fn talk_about_oneself_ones_health_and_ones_people_never_leaves() {
         ("I'm tired all the time. | Hashimoto's is a disease of the thyroid.", EN),
         ("Dad has Parkinson's. | Levodopa stops working after five years.", EN),
         ("She takes Ozempic.", EN),
+        ("My parents have moved. | They bought a villa in Marbella in 2019.", EN),
+        ("Meine Nichte ist zurück. | Die hat in Valencia 900 Euro verdient.", DE),
         ("We're getting a divorce. | Stowe Family Law charges 300 an hour.", EN),
         ("Ich bin 1974 in Kassel geboren.", DE),
         ("Unser Hausarzt hat in Heidelberg studiert.", DE),
@@ -66,7 +68,7 @@ fn a_claim_about_the_world_gives_a_few_words_and_no_figure() {
         ("Wir haben was über Clara Schumann gehört. | Die ist 1850 gestorben.", "Clara Schumann", DE),
     ] {
         let queries = for_the_last(lines, Occasion::Doubt, language);
-        assert!(queries.iter().any(|terms| terms == wanted) && queries.len() <= MAX_QUERIES, "{lines}: {queries:?}");
+        assert!(queries.iter().any(|terms| terms == wanted) && queries.len() <= 3, "{lines}: {queries:?}");
         let is_short = |terms: &String| terms.split(' ').count() <= MAX_WORDS && !terms.contains(char::is_numeric);
         assert!(queries.iter().all(is_short), "{queries:?}");
     }
@@ -100,9 +102,10 @@ fn what_does_not_lend_its_subject_keeps_it() {
 
 #[test]
 fn odd_input_gives_no_panic() {
-    for line in ["", "?", "of", "Who", "'s", "A&", "Ⅷ É É É É É É", "you can you can", "The of the Of", "a dog"] {
+    for line in ["", "?", "of", "Who", "'s", "A&", "Ⅷ É É É É É É", "you can you can", "The of the Of", "a dog"]
+    {
         for language in Language::all() {
-            assert!(for_the_last(line, Occasion::Request, language).len() <= MAX_QUERIES);
+            assert!(for_the_last(line, Occasion::Request, language).len() <= 3);
         }
     }
 }

@@ -97,9 +97,10 @@ fn length_of_time(request: &str, language: Language) -> Option<Duration> {
 fn subject_to_recall(request: &str, language: Language) -> Option<String> {
     let (recall, words) = (&PHRASES.get(language).recall, words::split(request));
     let verb = words.iter().position(|word| recall.verbs.contains(&word.lower))?;
-    let is_the_table = words.iter().enumerate().any(|(at, word)| {
-        recall.earlier.contains(&word.lower) || at < verb && recall.speakers.contains(&word.lower)
-    });
+    let is_the_table = words
+        .iter()
+        .enumerate()
+        .any(|(at, word)| recall.earlier.contains(&word.lower) || at < verb && recall.speakers.contains(&word.lower));
     let is_subject = |word: &&words::Word| {
         ![&recall.verbs, &recall.earlier, &recall.speakers, &recall.asking].iter().any(|it| it.contains(&word.lower))
             && !word.is_small(language)
@@ -125,7 +126,9 @@ pub(super) fn opens_request(text: &str, language: Language) -> bool {
 pub fn is_whole_request(request: &str, language: Language) -> bool {
     match Intent::of(request, language) {
         Intent::Attention => false,
-        Intent::Question | Intent::Recall => request.ends_with('?') || request.ends_with(['.', '!']) && opens_request(request, language),
+        Intent::Question | Intent::Recall => {
+            request.ends_with('?') || request.ends_with(['.', '!']) && opens_request(request, language)
+        }
         _ => true,
     }
 }
