@@ -22,7 +22,7 @@ use crate::text_models::similarity;
 pub const FIRST_RESEARCH_ID: u64 = 1 << 40;
 
 /// How much text is embedded in one step. A measure of text, unlike one of time, makes a replay repeatable.
-const BYTES_PER_STEP: usize = 2400;
+const BYTES_PER_STEP: usize = 1600;
 /// How many sentences are entered while searches wait, and how many vectors are stored in one step.
 const BATCH: usize = 512;
 /// How many of the store's vectors are compared with the catalog's on opening. Qdrant keeps no checksums.
@@ -153,13 +153,17 @@ impl Collection {
     fn enter_changes(&self, backlog: &mut Backlog) -> Result<()> {
         loop {
             // Sentences are read first, so that a document which is not found after them is really gone.
-            let mut embedded = self.catalog.embedded_after(backlog.entered, &self.model.key, BATCH)?;
+            let embedded = self.catalog.embedded_after(backlog.entered, &self.model.key, BATCH)?;
             let (is_last, entered) = (embedded.len() < BATCH, embedded.last().map(|last| last.serial));
             self.enter_documents(backlog)?;
             let mut contents = self.contents.write();
-            embedded.retain(|sentence| contents.add_sentence(sentence));
-            self.sentences.fetch_add(embedded.len(), Ordering::Relaxed);
-            backlog.unstored.extend(embedded.iter().map(|sentence| sentence.id));
+            for sentence in embedded {
+                let id = sentence.id;
+                if contents.add_sentence(sentence) {
+                    self.sentences.fetch_add(1, Ordering::Relaxed);
+                    backlog.unstored.push_back(id);
+                }
+            }
             backlog.entered = entered.unwrap_or(backlog.entered);
             if is_last {
                 return Ok(());

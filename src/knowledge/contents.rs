@@ -27,9 +27,9 @@ impl Contents {
     }
 
     /// Returns whether it was added, which takes its document to be there.
-    pub fn add_sentence(&mut self, sentence: &Embedded) -> bool {
+    pub fn add_sentence(&mut self, sentence: Embedded) -> bool {
         let Some((_, slots)) = self.documents.get_mut(&sentence.document) else { return false };
-        slots.push(self.words.add(sentence.id, &sentence.terms));
+        slots.push(self.words.add(sentence));
         true
     }
 

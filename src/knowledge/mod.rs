@@ -26,6 +26,7 @@ mod terms;
 mod tests;
 mod watch;
 mod word_index;
+mod word_match;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

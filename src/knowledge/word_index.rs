@@ -1,24 +1,38 @@
-//! Ranks sentences by their words, with BM25.
+//! Which sentences have which words.
 //!
 //! It lives in RAM, where even a word that thousands of sentences share costs microseconds, and where the folder and
 //! the research cache are weighed by the same statistics.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::Bound;
 
-/// BM25's usual constants: how soon a repeated term stops counting, and how much a long sentence is marked down.
-const SATURATION: f32 = 1.2;
-const LENGTH_PENALTY: f32 = 0.75;
+use super::catalog::Embedded;
+
+/// BM25's constants: how much a repeated term adds, and how much a long sentence is marked down. Both are lower than
+/// for whole documents, because it is rare terms that tell sentences apart, not repeated ones.
+const SATURATION: f32 = 0.3;
+const LENGTH_PENALTY: f32 = 0.5;
 /// What a term counts that more than half of all sentences have.
 const MIN_RARITY: f32 = 1e-6;
 
-/// A sentence's place in the index. Unlike ids, slots are used again, so a table of all scores stays small.
+/// A term this long also matches the compounds that start or end with it ("Einheit", "Maßeinheit").
+const MIN_PART: usize = 5;
+/// A shorter start makes a word of its own, not a compound ("arch", "search").
+const MIN_START: usize = 3;
+const MAX_COMPOUNDS: usize = 64;
+const COMPOUND_SHARE: f32 = 0.7;
+
+/// A sentence's place in the index. Unlike ids, slots are used again, so a table with a number for each stays small.
 pub type Slot = u32;
 
 #[derive(Default)]
 pub struct WordIndex {
     postings: BTreeMap<Box<str>, Vec<Posting>>,
-    /// By slot: the id and the saved terms.
-    sentences: Vec<(u64, Box<str>)>,
+    /// All terms, spelled backwards.
+    endings: BTreeSet<Box<str>>,
+    /// By slot.
+    sentences: Vec<Embedded>,
+    slots: HashMap<u64, Slot>,
     free: Vec<Slot>,
     total_length: usize,
 }
@@ -32,83 +46,121 @@ struct Posting {
 
 impl WordIndex {
     pub fn len(&self) -> usize {
-        self.sentences.len() - self.free.len()
+        self.slots.len()
     }
 
-    pub fn add(&mut self, id: u64, terms: &str) -> Slot {
+    /// All slots are below this.
+    pub fn capacity(&self) -> usize {
+        self.sentences.len()
+    }
+
+    pub fn slot(&self, id: u64) -> Option<Slot> {
+        self.slots.get(&id).copied()
+    }
+
+    pub fn sentence(&self, slot: Slot) -> &Embedded {
+        &self.sentences[slot as usize]
+    }
+
+    pub fn add(&mut self, sentence: Embedded) -> Slot {
         let slot = self.free.pop().unwrap_or_else(|| {
-            self.sentences.push(Default::default());
+            self.sentences.push(Embedded::default());
             (self.sentences.len() - 1) as Slot
         });
-        self.sentences[slot as usize] = (id, terms.into());
-        let mut sorted: Vec<&str> = terms.split_ascii_whitespace().collect();
+        let mut sorted: Vec<&str> = sentence.terms.split_ascii_whitespace().collect();
         sorted.sort_unstable();
         self.total_length += sorted.len();
         for same in sorted.chunk_by(|a, b| a == b) {
-            let posting = Posting { slot, count: same.len() as u16, length: sorted.len() as u16 };
-            match self.postings.get_mut(same[0]) {
-                Some(postings) => postings.push(posting),
-                None => drop(self.postings.insert(same[0].into(), vec![posting])),
+            let (term, posting) = (same[0], Posting { slot, count: same.len() as u16, length: sorted.len() as u16 });
+            if let Some(postings) = self.postings.get_mut(term) {
+                postings.push(posting);
+            } else {
+                self.postings.insert(term.into(), vec![posting]);
+                self.endings.insert(backwards(term));
             }
         }
+        self.slots.insert(sentence.id, slot);
+        self.sentences[slot as usize] = sentence;
         slot
     }
 
     /// Returns the ids of the sentences.
     pub fn remove(&mut self, slots: &[Slot]) -> Vec<u64> {
-        let removed: Vec<_> = slots.iter().map(|&slot| std::mem::take(&mut self.sentences[slot as usize])).collect();
-        let terms: Vec<&str> = removed.iter().flat_map(|(_, terms)| terms.split_ascii_whitespace()).collect();
+        let mut is_removed = vec![false; self.capacity()];
+        let mut removed = Vec::new();
+        for &slot in slots {
+            let sentence = std::mem::take(&mut self.sentences[slot as usize]);
+            is_removed[slot as usize] = true;
+            self.slots.remove(&sentence.id);
+            self.free.push(slot);
+            removed.push(sentence);
+        }
+        let terms: Vec<&str> = removed.iter().flat_map(|sentence| sentence.terms.split_ascii_whitespace()).collect();
         self.total_length -= terms.len();
-        self.free.extend(slots);
-        let mut is_removed = vec![false; self.sentences.len()];
-        slots.iter().for_each(|&slot| is_removed[slot as usize] = true);
         for term in HashSet::<&str>::from_iter(terms) {
             let Some(postings) = self.postings.get_mut(term) else { continue };
             postings.retain(|posting| !is_removed[posting.slot as usize]);
             if postings.is_empty() {
                 self.postings.remove(term);
+                self.endings.remove(&backwards(term));
             }
         }
-        removed.iter().map(|(id, _)| *id).collect()
+        removed.iter().map(|sentence| sentence.id).collect()
     }
 
     /// Whether a sentence, or its title, has these terms in a row.
     pub fn has_phrase(&self, terms: &[String]) -> bool {
         let rarest = terms.iter().map(|term| self.postings_of(term)).min_by_key(|postings| postings.len());
         let phrase = format!(" {} ", terms.join(" "));
-        rarest.unwrap_or_default().iter().any(|posting| {
-            self.sentences[posting.slot as usize].1.lines().any(|line| format!(" {line} ").contains(&phrase))
-        })
+        let has_it = |line: &str| format!(" {line} ").contains(&phrase);
+        rarest.unwrap_or_default().iter().any(|posting| self.sentence(posting.slot).terms.lines().any(has_it))
     }
 
-    /// The ids of the `limit` sentences that best match any of `terms`, with their scores, best first.
-    pub fn best(&self, terms: &BTreeSet<String>, limit: usize) -> Vec<(u64, f32)> {
-        let sentences = self.len() as f32;
-        let usual_length = self.total_length as f32 / sentences;
-        let (mut scores, mut matching) = (vec![0.0; self.sentences.len()], Vec::new());
-        for postings in terms.iter().map(|term| self.postings_of(term)) {
-            let having = postings.len() as f32;
-            let rarity = ((sentences - having + 0.5) / (having + 0.5)).ln().max(MIN_RARITY);
-            for &Posting { slot, count, length } in postings {
-                let bulk = 1.0 - LENGTH_PENALTY + LENGTH_PENALTY * f32::from(length) / usual_length;
-                let score = &mut scores[slot as usize];
-                if *score == 0.0 {
-                    matching.push(slot as usize);
-                }
-                *score += rarity * f32::from(count) * (SATURATION + 1.0) / (f32::from(count) + SATURATION * bulk);
-            }
+    /// The sentences that have `term` or a compound of it, each once, with the BM25 score for it.
+    pub fn matches(&self, term: &str) -> Vec<(Slot, f32)> {
+        let (own, compounds) = (self.postings_of(term), self.compounds(term));
+        let mut matches: Vec<_> = self.scored(own, self.rarity(own.len())).collect();
+        if !compounds.is_empty() {
+            let having = own.len() + compounds.iter().map(|postings| postings.len()).sum::<usize>();
+            let weight = COMPOUND_SHARE * self.rarity(having);
+            let mut is_matched = vec![false; self.capacity()];
+            own.iter().for_each(|posting| is_matched[posting.slot as usize] = true);
+            let further = compounds.into_iter().flat_map(|postings| self.scored(postings, weight));
+            matches.extend(further.filter(|&(slot, _)| !std::mem::replace(&mut is_matched[slot as usize], true)));
         }
-        let mut ranking: Vec<_> = matching.into_iter().map(|slot| (self.sentences[slot].0, scores[slot])).collect();
-        let best_first = |a: &(u64, f32), b: &(u64, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-        if ranking.len() > limit {
-            ranking.select_nth_unstable_by(limit, best_first);
-            ranking.truncate(limit);
+        matches
+    }
+
+    fn compounds(&self, part: &str) -> Vec<&[Posting]> {
+        if part.len() < MIN_PART || !part.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            return Vec::new();
         }
-        ranking.sort_unstable_by(best_first);
-        ranking
+        let ending = backwards(part);
+        let after = |start| (Bound::Excluded(start), Bound::Unbounded);
+        let starting = self.postings.range::<str, _>(after(part)).take_while(|(term, _)| term.starts_with(part));
+        let ending = self.endings.range::<str, _>(after(&ending)).take_while(|term| term.starts_with(&*ending));
+        let ending = ending.filter(|term| term.len() >= part.len() + MIN_START);
+        let starting = starting.take(MAX_COMPOUNDS).map(|(_, postings)| postings.as_slice());
+        starting.chain(ending.take(MAX_COMPOUNDS).map(|term| self.postings_of(&backwards(term)))).collect()
+    }
+
+    fn rarity(&self, having: usize) -> f32 {
+        ((self.len().saturating_sub(having) as f32 + 0.5) / (having as f32 + 0.5)).ln().max(MIN_RARITY)
+    }
+
+    fn scored(&self, postings: &[Posting], weight: f32) -> impl Iterator<Item = (Slot, f32)> {
+        let usual_length = self.total_length as f32 / self.len() as f32;
+        postings.iter().map(move |&Posting { slot, count, length }| {
+            let bulk = 1.0 - LENGTH_PENALTY + LENGTH_PENALTY * f32::from(length) / usual_length;
+            (slot, weight * f32::from(count) * (SATURATION + 1.0) / (f32::from(count) + SATURATION * bulk))
+        })
     }
 
     fn postings_of(&self, term: &str) -> &[Posting] {
         self.postings.get(term).map_or(&[], Vec::as_slice)
     }
+}
+
+fn backwards(term: &str) -> Box<str> {
+    term.chars().rev().collect()
 }

@@ -10,11 +10,14 @@ use crate::knowledge::store::Point;
 const LACKS_VECTOR: &str = "NOT EXISTS (SELECT 1 FROM vectors WHERE sentence = sentences.id AND model = ?)";
 
 /// A sentence that has its vector.
+#[derive(Default)]
 pub struct Embedded {
     /// Counts up in the order of embedding, across all processes.
     pub serial: u64,
     pub id: u64,
     pub document: u64,
+    /// The sentence before it is in the same paragraph.
+    pub continues: bool,
     pub terms: String,
 }
 
@@ -47,10 +50,17 @@ impl Catalog {
 
     /// The first `limit` sentences that were embedded after `serial`.
     pub fn embedded_after(&self, serial: u64, model: &str, limit: usize) -> Result<Vec<Embedded>> {
-        let sql = "SELECT vectors.id, sentence, document, terms FROM vectors JOIN sentences ON sentences.id = sentence
+        let sql = "SELECT vectors.id, sentence, document, continues, terms
+            FROM vectors JOIN sentences ON sentences.id = sentence
             WHERE model = ? AND vectors.id > ? ORDER BY vectors.id LIMIT ?";
         self.rows(sql, params![model, serial as i64, limit as i64], |row| {
-            Ok(Embedded { serial: id(row, 0)?, id: id(row, 1)?, document: id(row, 2)?, terms: row.get(3)? })
+            Ok(Embedded {
+                serial: id(row, 0)?,
+                id: id(row, 1)?,
+                document: id(row, 2)?,
+                continues: row.get(3)?,
+                terms: row.get(4)?,
+            })
         })
     }
 
