@@ -12,15 +12,20 @@ pub const MAX_MIB: u64 = 16;
 
 /// Reads a text file of at most [`MAX_MIB`]. Errors name the file.
 pub fn read(path: &Path) -> Result<String> {
-    let limit = MAX_MIB << 20;
+    let text = decode(&read_bytes(path, MAX_MIB)?);
+    ensure!(!text.contains('\0'), "{} does not look like text; save it as UTF-8", path.display());
+    Ok(text)
+}
+
+/// Reads a file of at most `max_mib` mebibytes. Errors name the file.
+pub fn read_bytes(path: &Path, max_mib: u64) -> Result<Vec<u8>> {
+    let limit = max_mib << 20;
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(bytes.len() as u64 <= limit, "{} is larger than {MAX_MIB} MiB; split it up", path.display());
-    let text = decode(&bytes);
-    ensure!(!text.contains('\0'), "{} does not look like text; save it as UTF-8", path.display());
-    Ok(text)
+    ensure!(bytes.len() as u64 <= limit, "{} is larger than {max_mib} MiB; split it up", path.display());
+    Ok(bytes)
 }
 
 /// A byte order mark decides the encoding and is dropped. Without one the encoding is guessed.

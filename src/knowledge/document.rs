@@ -53,7 +53,7 @@ impl Document {
 
         let mut all = Vec::new();
         for paragraph in &outline.paragraphs {
-            let above = terms::of(&format!("{title} {}", cut(&paragraph.heading, MAX_TITLE_BYTES).0), language);
+            let above = terms::of(&format!("{title} {}", paragraph.heading), language);
             let texts = sentences::split(&paragraph.text, language).into_iter().flat_map(pieces);
             let texts = texts.filter(|text| text.contains(char::is_alphanumeric)).take(max_sentences - all.len());
             for (index, text) in texts.enumerate() {

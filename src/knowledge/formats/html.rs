@@ -130,8 +130,7 @@ impl Reader {
             if cells.iter().all(|cell| cell.has_name("th")) {
                 columns = texts;
             } else {
-                // Where cells are merged, it is not known which column each belongs to.
-                self.outline.push_row(if columns.len() == texts.len() { &columns } else { &[] }, &texts);
+                self.outline.push_row(&columns, &texts);
             }
         }
     }

@@ -2,6 +2,9 @@
 
 use chrono::NaiveDate;
 
+/// A heading is kept with each paragraph under it, and a column's name with each cell.
+const MAX_LABEL_BYTES: usize = 200;
+
 #[derive(Debug, Default)]
 pub struct Outline {
     pub title: Option<String>,
@@ -29,8 +32,10 @@ impl Outline {
     /// A row means nothing without its column names: "Bridge: Old Mill; Built: 1820". Two cells without such names
     /// are a name and its value.
     pub fn push_row(&mut self, columns: &[String], cells: &[String]) {
-        let named = |(index, cell): (usize, &String)| match columns.get(index).filter(|name| !name.trim().is_empty()) {
-            Some(column) => format!("{}: {}", column.trim(), cell.trim()),
+        // Where cells are merged, it is not known which column each belongs to.
+        let columns = if columns.len() == cells.len() { columns } else { &[] };
+        let named = |(index, cell): (usize, &String)| match columns.get(index).filter(|name| !short(name).is_empty()) {
+            Some(column) => format!("{}: {}", short(column), cell.trim()),
             None => cell.trim().trim_end_matches(':').to_owned(),
         };
         let filled: Vec<_> = cells.iter().enumerate().filter(|(_, cell)| !cell.trim().is_empty()).map(named).collect();
@@ -40,7 +45,7 @@ impl Outline {
     /// The first heading of the top level is the title, if there is none yet.
     pub fn push_heading(&mut self, heading: &str, is_top_level: bool) {
         let is_title = is_top_level && self.title.is_none();
-        self.heading = if is_title { String::new() } else { single_spaced(heading) };
+        self.heading = if is_title { String::new() } else { single_spaced(short(heading)) };
         if is_title {
             self.offer_title(heading);
         }
@@ -56,6 +61,10 @@ impl Outline {
     pub fn into_texts(self) -> Vec<String> {
         self.paragraphs.into_iter().map(|paragraph| paragraph.text).collect()
     }
+}
+
+fn short(label: &str) -> &str {
+    label[..label.floor_char_boundary(MAX_LABEL_BYTES)].trim()
 }
 
 /// Also without soft hyphens, zero-width spaces and stray byte order marks, which nobody sees but which part words.

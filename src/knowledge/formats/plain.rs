@@ -10,7 +10,7 @@ use crate::language::{Language, sentences, words};
 /// A line this long was wrapped, not ended on purpose.
 const WRAPPED_LINE_CHARS: usize = 50;
 /// Nobody wraps prose more narrowly.
-const MIN_WRAP_CHARS: usize = 25;
+pub const MIN_WRAP_CHARS: usize = 25;
 /// The latest date of a text counts.
 const DATE_KEYS: [&str; 7] = ["updated", "modified", "lastmod", "date", "datum", "published", "created"];
 
@@ -65,7 +65,8 @@ fn wrap_width(block: &[&str]) -> Option<usize> {
     (width >= MIN_WRAP_CHARS && block.iter().any(|line| sentences::is_finished(line))).then_some(width)
 }
 
-fn goes_on(previous: &str, line: &str, width: Option<usize>) -> bool {
+/// Whether `line` continues `previous`, in a text that is wrapped at `width`.
+pub fn goes_on(previous: &str, line: &str, width: Option<usize>) -> bool {
     let (length, next_word) = (previous.chars().count(), line.split(' ').next().unwrap_or_default());
     length >= WRAPPED_LINE_CHARS
         || previous.ends_with(['.', '!', '?', ','])

@@ -82,9 +82,9 @@ impl fmt::Debug for QdrantServer {
 }
 
 pub struct Remote {
-    server: QdrantServer,
-    name: String,
-    dimensions: usize,
+    pub(super) server: QdrantServer,
+    pub(super) name: String,
+    pub(super) dimensions: usize,
 }
 
 impl Remote {
