@@ -29,6 +29,7 @@ pub(super) struct Lexicon {
     pub person_pronouns: WordSet,
     intimate: String,
     intimate_endings: Vec<String>,
+    private_life: String,
     plain: String,
     plain_endings: Vec<String>,
     everyday: String,
@@ -38,6 +39,7 @@ pub(super) struct Lexicon {
 /// The lists that hold for every form of a word, as stems.
 struct Kinds {
     intimate: HashSet<String>,
+    private_life: HashSet<String>,
     plain: HashSet<String>,
     everyday: HashSet<String>,
 }
@@ -45,8 +47,13 @@ struct Kinds {
 impl Kinds {
     fn of(language: Language) -> Self {
         let stems = |list: &str| words::split(list).iter().map(|word| word.stem(language)).collect();
-        let Lexicon { intimate, plain, everyday, .. } = of(language);
-        Self { intimate: stems(intimate), plain: stems(plain), everyday: stems(everyday) }
+        let Lexicon { intimate, private_life, plain, everyday, .. } = of(language);
+        Self {
+            intimate: stems(intimate),
+            private_life: stems(private_life),
+            plain: stems(plain),
+            everyday: stems(everyday),
+        }
     }
 }
 
@@ -67,6 +74,10 @@ pub(super) fn is_intimate(word: &Word, language: Language) -> bool {
     KINDS[&language].intimate.contains(&word.stem(language)) || has_ending(word, &of(language).intimate_endings)
 }
 
+pub(super) fn is_of_private_life(word: &Word, language: Language) -> bool {
+    KINDS[&language].private_life.contains(&word.stem(language))
+}
+
 /// Whether it names no subject.
 pub(super) fn is_plain(word: &Word, language: Language) -> bool {
     word.is_small(language)
@@ -78,10 +89,17 @@ pub(super) fn is_everyday(word: &Word, language: Language) -> bool {
     KINDS[&language].everyday.contains(&word.stem(language))
 }
 
-/// In any language, and also in a genitive without an apostrophe.
+fn is_listed_first_name(lower: &str) -> bool {
+    Language::all().any(|language| of(language).first_names.contains(lower))
+}
+
 pub(super) fn is_first_name(word: &Word) -> bool {
-    let forms = [bare(word), bare(word).strip_suffix('s').unwrap_or_default()];
-    Language::all().any(|language| forms.iter().any(|form| of(language).first_names.contains(form)))
+    is_listed_first_name(bare(word)) || is_genitive_of_first_name(word)
+}
+
+/// Without an apostrophe, as in German.
+pub(super) fn is_genitive_of_first_name(word: &Word) -> bool {
+    !is_listed_first_name(&word.lower) && word.lower.strip_suffix('s').is_some_and(is_listed_first_name)
 }
 
 /// Whether yesterday's sources may be wrong about it.

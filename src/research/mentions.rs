@@ -65,6 +65,7 @@ pub(super) struct Mentions {
     /// It opens with "they" or the like.
     pub opens_with_pronoun: bool,
     pub has_figure: bool,
+    pub touches_private_life: bool,
     pub is_intimate: bool,
 }
 
@@ -73,7 +74,13 @@ impl Mentions {
         let text = grammar::without_fillers(&without_impersonal(sentence, language), language);
         let (words, grammar, lexicon) = (words::split(&text), grammar::of(language), lexicon::of(language));
         let (people, names): (Vec<_>, Vec<_>) = (capitalised_runs(&text, &words, language).into_iter())
-            .partition(|run| words[run.clone()].iter().all(lexicon::is_first_name) && run.len() == 1);
+            .partition(|run| is_first_name_alone(&words[run.clone()], language));
+        // Typed questions often come without capitals, whatever the language.
+        let is_uncased = !sentence.contains(char::is_uppercase);
+        let is_uncased_first_name = |at: &usize| {
+            let stands_alone = words.get(at + 1).is_none_or(|next| lexicon::is_plain(next, language));
+            is_uncased && lexicon::is_first_name(&words[*at]) && stands_alone
+        };
         let is_in_long_name = |at: usize| names.iter().any(|name| name.len() > 1 && name.contains(&at));
         let is_speaker = |word: &Word| {
             word.text != "US" && (grammar.speakers.contains(&word.lower) || grammar.listeners.contains(&word.lower))
@@ -100,25 +107,38 @@ impl Mentions {
         };
         let is_article = words.iter().skip(1).take(2).any(Word::is_capitalised) && !grammar.capitals_mark_names;
         let figures: Vec<_> = quantities::find(&text, language).into_iter().map(|figure| figure.span).collect();
-        // Typed questions often come without capitals, whatever the language.
-        let nouns_are_lower_case = grammar.capitals_mark_names || !sentence.contains(char::is_uppercase);
+        let nouns_are_lower_case = grammar.capitals_mark_names || is_uncased;
         Self {
             speakers_from,
             opens_with_pronoun: words.first().is_some_and(|it| lexicon.opening_pronouns.contains(bare(it)))
                 && !is_article,
+            touches_private_life: words.iter().any(|word| lexicon::is_of_private_life(word, language)),
             has_figure: !figures.is_empty(),
             acquaintance: (0..words.len()).rfind(is_acquaintance),
-            first_name: people.last().map(|run| run.start),
+            first_name: people.last().map(|run| run.start).or((0..words.len()).rfind(is_uncased_first_name)),
             person_pronoun: words.iter().position(is_person),
             is_intimate: (0..words.len()).any(|at| lexicon::is_intimate(&words[at], language) && !is_title(at)),
             terms: terms(&text, &words, &names, &figures, nouns_are_lower_case, language),
         }
     }
 
+    /// Whether it mentions somebody whom the speakers may know.
+    pub fn has_people(&self, language: Language) -> bool {
+        let is_subject = |term: &Term| lexicon::of(language).before_a_subject.contains(&term.after);
+        self.acquaintance.or(self.first_name).is_some()
+            || self.is_personal() && self.terms.iter().any(|term| term.has_first_name && !is_subject(term))
+    }
+
     /// Whether it mentions the speakers or somebody they know.
     pub fn is_personal(&self) -> bool {
         self.speakers_from.or(self.acquaintance).or(self.first_name).is_some()
     }
+}
+
+/// A German noun after it ("Sabines Auto") is no surname.
+fn is_first_name_alone(run: &[Word], language: Language) -> bool {
+    let owns = |name: &Word| lexicon::is_genitive_of_first_name(name) && !grammar::capitals_mark_names(language);
+    run.first().is_some_and(|name| lexicon::is_first_name(name) && (run.len() == 1 || owns(name)))
 }
 
 fn without_impersonal(sentence: &str, language: Language) -> String {

@@ -18,7 +18,7 @@ const PERSONAL_REACH: usize = 3;
 const THEY_REACH: usize = 2;
 
 // How surely triage must read a sentence as being about the world. The less it has to go by, the surer.
-const WITH_A_LONG_NAME: f32 = 0.5;
+const WITH_A_LENT_NAME: f32 = 0.5;
 const WITH_A_NAME_AND_MORE: f32 = 0.75;
 const WITH_A_NAME: f32 = 0.9;
 const WITH_A_TELLING_WORD: f32 = 0.95;
@@ -50,7 +50,8 @@ pub fn queries(said: Said, occasion: Occasion, before: &[Said], language: Langua
     let (whole, is_request) = (Mentions::of(said.text, language), occasion == Occasion::Request);
     let sure = if is_request { 1.0 } else { worldliness(&said) };
     let is_run_on = !is_request && said.text.split_whitespace().count() > RUN_ON;
-    if sure < WITH_A_LONG_NAME || is_run_on || whole.acquaintance.or(whole.first_name).is_some() {
+    let is_private = whole.acquaintance.or(whole.first_name).is_some() || whole.touches_private_life && sure < CERTAIN;
+    if sure < WITH_A_LENT_NAME || is_run_on || is_private {
         return Vec::new();
     }
     let mentions = Mentions::of(without_aside(said.text, language), language);
@@ -61,8 +62,7 @@ pub fn queries(said: Said, occasion: Occasion, before: &[Said], language: Langua
     let mut talk: Vec<_> = before.iter().map(|said| (said, Mentions::of(said.text, language))).collect();
     talk.push((&said, whole));
     let earlier = &talk[..before.len()];
-    let follows_people =
-        earlier.iter().rev().take(THEY_REACH).any(|(_, it)| it.acquaintance.or(it.first_name).is_some());
+    let follows_people = earlier.iter().rev().take(THEY_REACH).any(|(_, it)| it.has_people(language));
     let is_about_them = mentions.opens_with_pronoun && follows_people && (sure < CERTAIN || long_names().count() == 0);
     if mentions.speakers_from == Some(0) || is_about_them || is_intimate(&talk, is_request) {
         return Vec::new();
@@ -75,6 +75,8 @@ pub fn queries(said: Said, occasion: Occasion, before: &[Said], language: Langua
     }
 
     let is_named_before = |at: usize| terms.iter().any(|term| term.may_be_name() && term.at.end <= at);
+    let is_subject = |term: &&Term| term.kind == TermKind::Telling && term.may_be_name() && term.at.start <= 1;
+    let has_subject = terms.iter().any(|term| term.is_name() || is_subject(term));
     let says_something =
         mentions.has_figure || sure >= CERTAIN || terms.iter().any(|term| term.kind >= TermKind::Telling);
     let referent = match mentions.person_pronoun.filter(|at| !is_named_before(*at)) {
@@ -82,19 +84,20 @@ pub fn queries(said: Said, occasion: Occasion, before: &[Said], language: Langua
             None => return Vec::new(),
             person => person,
         },
-        None if terms.iter().any(|term| {
-            term.is_name() || term.kind == TermKind::Telling && term.may_be_name() && term.at.start <= 1
-        }) || !says_something =>
-        {
-            None
-        }
+        None if has_subject || !says_something => None,
         None => thing_meant(earlier, language),
     };
+    let own_bar = terms.iter().map(|term| bar(term, &mentions, said.text)).fold(f32::INFINITY, f32::min);
+    let lent_bar = |term: &Term| if term.is_long_name() { WITH_A_LENT_NAME } else { bar(term, &mentions, said.text) };
     match occasion {
         Occasion::Mention => long_names().filter(|_| sure >= WITH_A_NAME_AND_MORE).take(2).collect(),
-        Occasion::Doubt if sure < bar(&mentions, terms.iter().copied().chain(referent), said.text) => Vec::new(),
+        Occasion::Request => compose(referent, &terms, true),
         // From a sentence that may be chatter, no more than a name leaves.
-        _ => compose(referent, &terms, sure >= WITH_A_NAME),
+        Occasion::Doubt if sure >= own_bar => compose(referent, &terms, sure >= WITH_A_NAME),
+        Occasion::Doubt => match referent.filter(|term| sure >= lent_bar(term)) {
+            Some(_) if sure >= WITH_A_NAME => compose(referent, &terms, true),
+            lent => Vec::from_iter(lent.map(|term| term.text.clone())),
+        },
     }
 }
 
@@ -103,18 +106,16 @@ fn worldliness(said: &Said) -> f32 {
     meant.map_or(0.0, |reading| reading.claim.max(reading.factual_question) * (1.0 - reading.personal_question))
 }
 
-fn bar<'a>(mentions: &Mentions, terms: impl Iterator<Item = &'a Term>, sentence: &str) -> f32 {
-    let has_two_names =
-        mentions.terms.iter().filter(|term| term.may_be_name() && (term.is_name() || term.at.start == 0)).count() > 1;
-    let bar = |term: &Term| match term.kind {
-        TermKind::Name if term.is_long_name() => WITH_A_LONG_NAME,
-        TermKind::Name if mentions.has_figure || has_two_names => WITH_A_NAME_AND_MORE,
+fn bar(term: &Term, mentions: &Mentions, sentence: &str) -> f32 {
+    let names = mentions.terms.iter().filter(|term| term.is_name() || term.may_be_name() && term.at.start == 0);
+    match term.kind {
+        TermKind::Name if term.is_long_name() || mentions.has_figure || names.count() > 1 => WITH_A_NAME_AND_MORE,
         TermKind::Name => WITH_A_NAME,
         TermKind::Telling => WITH_A_TELLING_WORD,
-        TermKind::Common if mentions.has_figure || sentence.ends_with('?') => CERTAIN,
+        TermKind::Common if sentence.ends_with('?') => WITH_A_TELLING_WORD,
+        TermKind::Common if mentions.has_figure => CERTAIN,
         TermKind::Common | TermKind::Everyday => f32::INFINITY,
-    };
-    terms.map(bar).fold(f32::INFINITY, f32::min)
+    }
 }
 
 /// Of "You'll be fine, octopuses don't bite", the part with a subject of its own.
@@ -178,7 +179,7 @@ fn thing_meant<'a>(earlier: &'a [(&Said, Mentions)], language: Language) -> Opti
                 TermKind::Everyday | TermKind::Common => false,
                 _ if mentions.acquaintance.is_some() => is_thing && term.is_long_name(),
                 TermKind::Name if mentions.is_personal() => is_subject || is_thing,
-                TermKind::Name => is_subject || !term.has_first_name || worldliness(said) >= WITH_A_LONG_NAME,
+                TermKind::Name => is_subject || !term.has_first_name || worldliness(said) >= WITH_A_NAME_AND_MORE,
                 TermKind::Telling if mentions.is_personal() => is_thing && term.at.len() > 1,
                 TermKind::Telling => is_thing || is_subject || term.at.len() > 1 || worldliness(said) >= WITH_A_NAME,
             }
@@ -203,9 +204,7 @@ fn compose(referent: Option<&Term>, terms: &[&Term], with_details: bool) -> Vec<
         Some(detail) => format!("{} {detail}", term.text),
         None => term.text.clone(),
     };
-    let others = rest.iter().filter(|term| {
-        term.is_name() || term.kind == TermKind::Telling && (with_details || term.may_be_name() && term.at.start == 0)
-    });
+    let others = rest.iter().filter(|term| term.is_name() || with_details && term.kind == TermKind::Telling);
     let second = others.filter(|term| term.text != first.text).min_by_key(|term| Reverse((term.kind, term.at.len())));
     let mut queries = vec![with_detail(first), first.text.clone()];
     queries.dedup();

@@ -35,6 +35,8 @@ fn talk_about_oneself_ones_health_and_ones_people_never_leaves() {
         ("I'm tired all the time. | Hashimoto's is a disease of the thyroid.", EN),
         ("Dad has Parkinson's. | Levodopa stops working after five years.", EN),
         ("She takes Ozempic.", EN),
+        ("Did you hear about Gordon Ashworth? | He was caught speeding in Stockport in 2021.", EN),
+        ("Hast du das vom Holger Brenner gehört? | Der ist 2021 in Fulda zu schnell gefahren.", DE),
         ("My parents have moved. | They bought a villa in Marbella in 2019.", EN),
         ("Meine Nichte ist zurück. | Die hat in Valencia 900 Euro verdient.", DE),
         ("We're getting a divorce. | Stowe Family Law charges 300 an hour.", EN),
@@ -84,11 +86,19 @@ fn a_name_is_followed_only_from_talk_about_the_world() {
 }
 
 #[test]
+fn an_unknown_name_in_talk_of_private_life_needs_a_sure_reading() {
+    let reading = Some(Reading { claim: 0.9, ..Reading::default() });
+    let sent = |text| queries(Said { text, reading, lends: true }, Occasion::Doubt, &[], EN);
+    assert!(sent("Tariq failed his exams at Imperial College.").is_empty());
+    assert!(!sent("Fleming taught at Imperial College.").is_empty());
+}
+
+#[test]
 fn a_direct_question_is_held_to_the_same_discretion() {
     let asked = |lines| for_the_last(lines, Occasion::Request, EN);
     assert_eq!(asked("can you tell me who built the taj mahal"), ["taj mahal"]);
     assert_eq!(asked("My knee is in pain. | When did the Suez Canal open?"), ["Suez Canal"]);
-    for lines in ["Is my rash dangerous?", "Where does Rachel live?", "I'm on new pills. | What is Sertraline?"] {
+    for lines in ["Is my rash dangerous?", "where does rachel live", "I'm on new pills. | What is Sertraline?"] {
         assert_eq!(asked(lines), [""; 0], "{lines}");
     }
 }
