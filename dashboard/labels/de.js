@@ -91,7 +91,7 @@ export const de = {
   documents: (count) => (count === 1 ? "1 Dokument" : `${count} Dokumente`),
   indexing: (percent) => `wird eingelesen, ${percent} %`,
   keySaved: "Gespeichert",
-  researchOff: "Aus. Nichts verlässt diesen Rechner.",
+  researchOff: "Aus. Es wird keine Anfrage gesendet.",
   researchOn: (sources) => `An: ${sources}.`,
   reading: (titles) => `Liest: ${titles}`,
   trouble({ cause, message, seconds, detail, language }) {

@@ -92,7 +92,7 @@ export const en = {
   /** @param {number} percent */
   indexing: (percent) => `indexing, ${percent}%`,
   keySaved: "Saved",
-  researchOff: "Off. Nothing leaves this computer.",
+  researchOff: "Off. No query is sent.",
   /** @param {string} sources */
   researchOn: (sources) => `On: ${sources}.`,
   /** @param {string} titles */

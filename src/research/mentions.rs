@@ -20,8 +20,10 @@ pub(super) struct Term {
     /// Its place in the sentence, in words.
     pub at: Range<usize>,
     pub kind: TermKind,
-    /// The word before it, in lower case.
-    pub after: String,
+    /// It follows "about".
+    pub is_subject: bool,
+    /// It follows "the", "in" or the like, and is nobody's name.
+    pub is_thing: bool,
     pub has_first_name: bool,
 }
 
@@ -123,10 +125,9 @@ impl Mentions {
     }
 
     /// Whether it mentions somebody whom the speakers may know.
-    pub fn has_people(&self, language: Language) -> bool {
-        let is_subject = |term: &Term| lexicon::of(language).before_a_subject.contains(&term.after);
+    pub fn has_people(&self) -> bool {
         self.acquaintance.or(self.first_name).is_some()
-            || self.is_personal() && self.terms.iter().any(|term| term.has_first_name && !is_subject(term))
+            || self.is_personal() && self.terms.iter().any(|term| term.has_first_name && !term.is_subject)
     }
 
     /// Whether it mentions the speakers or somebody they know.
@@ -252,10 +253,13 @@ fn terms(
     found.sort_by_key(|(at, _)| at.start);
     let term = |(at, kind): (Range<usize>, TermKind)| {
         let spelled = &text[words[at.start].span.start..words[at.end - 1].span.end];
+        let before = at.start.checked_sub(1).map_or("", |before| &words[before].lower);
+        let has_first_name = kind == TermKind::Name && lexicon::is_first_name(&words[at.start]);
         Term {
             text: spelled.trim_end_matches("'s").trim_end_matches("’s").to_owned(),
-            after: at.start.checked_sub(1).map(|before| words[before].lower.clone()).unwrap_or_default(),
-            has_first_name: kind == TermKind::Name && lexicon::is_first_name(&words[at.start]),
+            is_subject: lexicon::of(language).before_a_subject.contains(before),
+            is_thing: lexicon::of(language).before_a_thing.contains(before) && !has_first_name,
+            has_first_name,
             at,
             kind,
         }

@@ -2,14 +2,13 @@
 
 use std::cmp::Reverse;
 
-use super::lexicon;
 use super::mentions::{Mentions, Term, TermKind};
 use crate::language::Language;
 use crate::sense::triage::Reading;
 
 const MAX_WORDS: usize = 4;
-/// Anything longer runs several sentences together, and cannot be told into personal and other talk.
-const RUN_ON: usize = 32;
+/// More words without a comma run several sentences together, which cannot be told into personal and other talk.
+const RUN_ON: usize = 22;
 /// How many sentences back a pronoun may reach.
 const REACH: usize = 4;
 /// Health right after a personal sentence is that person's health.
@@ -49,9 +48,13 @@ pub enum Occasion {
 pub fn queries(said: Said, occasion: Occasion, before: &[Said], language: Language) -> Vec<String> {
     let (whole, is_request) = (Mentions::of(said.text, language), occasion == Occasion::Request);
     let sure = if is_request { 1.0 } else { worldliness(&said) };
-    let is_run_on = !is_request && said.text.split_whitespace().count() > RUN_ON;
-    let is_private = whole.acquaintance.or(whole.first_name).is_some() || whole.touches_private_life && sure < CERTAIN;
-    if sure < WITH_A_LENT_NAME || is_run_on || is_private {
+    let is_run_on = !is_request && said.text.split(", ").any(|part| part.split_whitespace().count() > RUN_ON);
+    let is_private =
+        whole.acquaintance.or(whole.first_name).is_some() || !is_request && is_of_private_life(&said, &whole);
+    // "There's a film about Marie Curie" claims little, and still says what the talk is about.
+    let is_announced = |term: &Term| term.is_long_name() && term.is_subject;
+    let announces = occasion == Occasion::Mention && !whole.is_personal() && whole.terms.iter().any(is_announced);
+    if sure < WITH_A_LENT_NAME && !announces || is_run_on || is_private {
         return Vec::new();
     }
     let mentions = Mentions::of(without_aside(said.text, language), language);
@@ -62,7 +65,7 @@ pub fn queries(said: Said, occasion: Occasion, before: &[Said], language: Langua
     let mut talk: Vec<_> = before.iter().map(|said| (said, Mentions::of(said.text, language))).collect();
     talk.push((&said, whole));
     let earlier = &talk[..before.len()];
-    let follows_people = earlier.iter().rev().take(THEY_REACH).any(|(_, it)| it.has_people(language));
+    let follows_people = earlier.iter().rev().take(THEY_REACH).any(|(_, it)| it.has_people());
     let is_about_them = mentions.opens_with_pronoun && follows_people && (sure < CERTAIN || long_names().count() == 0);
     if mentions.speakers_from == Some(0) || is_about_them || is_intimate(&talk, is_request) {
         return Vec::new();
@@ -75,22 +78,24 @@ pub fn queries(said: Said, occasion: Occasion, before: &[Said], language: Langua
     }
 
     let is_named_before = |at: usize| terms.iter().any(|term| term.may_be_name() && term.at.end <= at);
-    let is_subject = |term: &&Term| term.kind == TermKind::Telling && term.may_be_name() && term.at.start <= 1;
-    let has_subject = terms.iter().any(|term| term.is_name() || is_subject(term));
+    let opens = |term: &&Term| term.kind == TermKind::Telling && term.may_be_name() && term.at.start <= 1;
+    let has_subject = terms.iter().any(|term| term.is_name() || opens(term));
     let says_something =
         mentions.has_figure || sure >= CERTAIN || terms.iter().any(|term| term.kind >= TermKind::Telling);
     let referent = match mentions.person_pronoun.filter(|at| !is_named_before(*at)) {
-        Some(_) => match person_meant(earlier, language) {
+        Some(_) => match person_meant(earlier) {
             None => return Vec::new(),
             person => person,
         },
         None if has_subject || !says_something => None,
-        None => thing_meant(earlier, language),
+        None => thing_meant(earlier),
     };
     let own_bar = terms.iter().map(|term| bar(term, &mentions, said.text)).fold(f32::INFINITY, f32::min);
     let lent_bar = |term: &Term| if term.is_long_name() { WITH_A_LENT_NAME } else { bar(term, &mentions, said.text) };
     match occasion {
-        Occasion::Mention => long_names().filter(|_| sure >= WITH_A_NAME_AND_MORE).take(2).collect(),
+        Occasion::Mention => {
+            long_names().filter(|_| sure >= WITH_A_NAME_AND_MORE || announces && !follows_people).take(2).collect()
+        }
         Occasion::Request => compose(referent, &terms, true),
         // From a sentence that may be chatter, no more than a name leaves.
         Occasion::Doubt if sure >= own_bar => compose(referent, &terms, sure >= WITH_A_NAME),
@@ -106,10 +111,14 @@ fn worldliness(said: &Said) -> f32 {
     meant.map_or(0.0, |reading| reading.claim.max(reading.factual_question) * (1.0 - reading.personal_question))
 }
 
+fn is_of_private_life(said: &Said, mentions: &Mentions) -> bool {
+    mentions.touches_private_life && worldliness(said) < CERTAIN
+}
+
 fn bar(term: &Term, mentions: &Mentions, sentence: &str) -> f32 {
-    let names = mentions.terms.iter().filter(|term| term.is_name() || term.may_be_name() && term.at.start == 0);
+    let opens_with_another = mentions.terms.iter().any(|it| it != term && it.may_be_name() && it.at.start == 0);
     match term.kind {
-        TermKind::Name if term.is_long_name() || mentions.has_figure || names.count() > 1 => WITH_A_NAME_AND_MORE,
+        TermKind::Name if term.is_long_name() || mentions.has_figure || opens_with_another => WITH_A_NAME_AND_MORE,
         TermKind::Name => WITH_A_NAME,
         TermKind::Telling => WITH_A_TELLING_WORD,
         TermKind::Common if sentence.ends_with('?') => WITH_A_TELLING_WORD,
@@ -140,24 +149,20 @@ fn is_intimate(talk: &[(&Said, Mentions)], is_request: bool) -> bool {
 }
 
 /// The public figure whom "he" or "she" means. `None` if it may be somebody whom the speakers know.
-fn person_meant<'a>(earlier: &'a [(&Said, Mentions)], language: Language) -> Option<&'a Term> {
+fn person_meant<'a>(earlier: &'a [(&Said, Mentions)]) -> Option<&'a Term> {
     for (said, mentions) in earlier.iter().rev().take(REACH) {
-        let is_subject = |term: &Term| lexicon::of(language).before_a_subject.contains(&term.after);
-        let is_place = |term: &Term| lexicon::of(language).before_a_thing.contains(&term.after) && !term.has_first_name;
         let is_public = |term: &&Term| match mentions.is_personal() {
-            true => term.is_name() && is_subject(term) || term.is_long_name() && !term.has_first_name,
-            false => {
-                term.is_long_name() || term.may_be_name() && (is_subject(term) || worldliness(said) >= WITH_A_NAME)
-            }
+            true => term.is_name() && term.is_subject || term.is_long_name() && !term.has_first_name,
+            false => term.is_long_name() || term.may_be_name() && (term.is_subject || worldliness(said) >= WITH_A_NAME),
         };
         let name = mentions
             .terms
             .iter()
             .filter(is_public)
-            .filter(|term| !is_place(term))
+            .filter(|term| !term.is_thing)
             .min_by_key(|term| Reverse(term.at.len()));
         let is_upstaged = mentions.first_name.is_some_and(|at| name.is_none_or(|name| name.at.start < at));
-        if mentions.acquaintance.is_some() || is_upstaged {
+        if mentions.acquaintance.is_some() || is_upstaged || is_of_private_life(said, mentions) {
             return None;
         }
         if name.is_some() {
@@ -168,13 +173,11 @@ fn person_meant<'a>(earlier: &'a [(&Said, Mentions)], language: Language) -> Opt
 }
 
 /// What a sentence without a name goes on about: the latest name, or else the latest subject.
-fn thing_meant<'a>(earlier: &'a [(&Said, Mentions)], language: Language) -> Option<&'a Term> {
-    let lexicon = lexicon::of(language);
-    let recent = earlier.iter().rev().take(REACH).filter(|(said, _)| said.lends);
+fn thing_meant<'a>(earlier: &'a [(&Said, Mentions)]) -> Option<&'a Term> {
+    let recent = earlier.iter().rev().take(REACH).filter(|(said, it)| said.lends && !is_of_private_life(said, it));
     let lent = recent.flat_map(|(said, mentions)| {
         let may_lend = move |term: &&Term| {
-            let is_subject = lexicon.before_a_subject.contains(&term.after);
-            let is_thing = lexicon.before_a_thing.contains(&term.after) && !term.has_first_name;
+            let Term { is_subject, is_thing, .. } = **term;
             match term.kind {
                 TermKind::Everyday | TermKind::Common => false,
                 _ if mentions.acquaintance.is_some() => is_thing && term.is_long_name(),

@@ -52,7 +52,7 @@ test("a researched answer has its link and date, and its queries are listed", as
   const link = card.getByRole("link", { name: TITLE });
   assert.equal(await link.getAttribute("href"), `${wikiAddress}/wiki/Suez_Canal`);
   assert.equal(await link.getAttribute("rel"), "noopener noreferrer");
-  assert.match(await card.locator("figcaption").textContent(), /1 Mar 2024/);
+  assert.match(await card.locator("figcaption").textContent(), /Mar 1, 2024/);
   assert.deepEqual(await page.locator("#queries .terms").allTextContents(), searches);
 });
 
@@ -77,8 +77,8 @@ test("the library is watched, and a file that cannot be read is named", async ()
 
 // Web research goes off first, so that the key is never used.
 test("the answer and the sources outlast a restart, and a key never comes back", async () => {
-  await page.getByLabel("Look things up on the web").uncheck();
-  await page.getByText("Off. Nothing leaves this computer.").waitFor();
+  await page.getByRole("checkbox", { name: "Look things up on the web" }).uncheck();
+  await page.getByText("Off. No query is sent.").waitFor();
   await page.getByLabel("Your e-mail address").fill("owner@example.org");
   await page.getByLabel("Brave Search key").fill(KEY);
   await page.getByRole("button", { name: "Save" }).click();
@@ -90,7 +90,7 @@ test("the answer and the sources outlast a restart, and a key never comes back",
   await page.close();
   await kibitz.stop();
   page = await open(await serve(), "en-GB");
-  await page.getByText("Off. Nothing leaves this computer.").waitFor();
+  await page.getByText("Off. No query is sent.").waitFor();
   assert.equal(await page.locator("#consent").isVisible(), false);
   assert.equal(await page.getByLabel("Your e-mail address").inputValue(), "owner@example.org");
   assert.ok(frames.every((frame) => !frame.includes(KEY)));

@@ -81,8 +81,9 @@ fn a_name_is_followed_only_from_talk_about_the_world() {
     let followed = |line| for_the_last(line, Occasion::Mention, EN);
     assert_eq!(followed("The Bank of England is older than that."), ["Bank of England"]);
     assert!(followed("I work at the Bank of England.").is_empty());
-    let chatter = Said { text: "Try the Golden Dragon.", reading: Some(Reading::default()), lends: true };
-    assert!(queries(chatter, Occasion::Mention, &[], EN).is_empty());
+    let chatter = |text| Said { text, reading: Some(Reading::default()), lends: true };
+    assert!(queries(chatter("Try the Golden Dragon."), Occasion::Mention, &[], EN).is_empty());
+    assert_eq!(queries(chatter("A film about Marie Curie?"), Occasion::Mention, &[], EN), ["Marie Curie"]);
 }
 
 #[test]
