@@ -44,6 +44,7 @@ pub(super) struct Exchanges {
 /// The latest one. Its id is that of its reply.
 struct Request {
     id: Id,
+    /// It keeps the talk before it only until it has its reply, as wake mode may not keep that for long.
     question: Claim,
     persona: Arc<Persona>,
     /// A line that starts before then goes on with it.
@@ -185,6 +186,9 @@ impl Table {
                 None
             }
         };
+        if intent != Intent::Question {
+            question.before.clear();
+        }
         self.exchanges.request = Some(Request { id, question, persona: persona.clone(), open_until, ticket });
         if let Some(content) = content {
             self.offer(id, Draft::new(content, persona, language, self.now), 1.0);
@@ -232,8 +236,10 @@ impl Table {
     }
 
     pub(super) fn reply(&mut self, id: Id, content: Content) {
-        let Some(request) = self.exchanges.request.as_ref().filter(|request| request.id == id) else { return };
-        let (asked, language) = (request.question.text.clone(), self.language());
+        let language = self.language();
+        let Some(request) = self.exchanges.request.as_mut().filter(|request| request.id == id) else { return };
+        request.question.before.clear();
+        let asked = request.question.text.clone();
         let draft = Draft::new(content, request.persona.clone(), language, self.now);
         if !draft.complete {
             // Nothing checks what the model makes of this prompt, so no fetched text goes into it.

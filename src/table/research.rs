@@ -96,7 +96,9 @@ impl Table {
             return (!waits).then_some(found);
         };
         let (replied, is_overdue, queries) = (wait.replied, wait.due.is_none(), wait.queries.clone());
-        wait.replied |= is_overdue;
+        if is_overdue {
+            (wait.replied, wait.claim.before) = (true, Vec::new());
+        }
         let answer = answer.filter(|answer| is_overdue && !replied || self.is_on_subject(answer, &queries));
         self.note_check(waiter, answer.is_some());
         if replied {
