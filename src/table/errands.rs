@@ -12,6 +12,9 @@ use crate::research::{Agenda, Errand, Report, SourceKind, Task};
 
 /// Articles that wait to be indexed. The oldest that nothing waits for makes room.
 const MAX_UNREAD: usize = 24;
+/// How deep a claim's first article is indexed before the judge sees it. With too few of its sentences, one that seems
+/// to refute the claim is there, and the one that supports it is not.
+const FIRST_SKIM: u32 = 3;
 /// Far more than a day of talk causes.
 const MAX_QUERIES: usize = 10_000;
 
@@ -97,7 +100,7 @@ impl Table {
         }
     }
 
-    /// One step at a time, so that each can go to the article that is needed most just then.
+    /// One job at a time, so that each can go to the article that is needed most just then.
     fn index_next(&mut self) {
         let Errands { agenda, unread, .. } = &mut self.errands;
         if unread.iter().any(|article| article.adding.is_none()) {
@@ -114,7 +117,9 @@ impl Table {
         if let Some(wait) = wait {
             adding.put_first(&format!("{} {}", wait.claim.text, wait.queries.join(" ")));
         }
-        self.effects.jobs.push(self.workshop.index(&self.ticket, article.id, adding, wait.map(|wait| wait.waiter)));
+        let (waiter, is_first) = (wait.map(|wait| wait.waiter), wait.is_some_and(|wait| !wait.has_had_news));
+        let steps = if is_first { FIRST_SKIM } else { 1 };
+        self.effects.jobs.push(self.workshop.index(&self.ticket, article.id, adding, steps, waiter));
     }
 
     /// `rest` is what is left to index of the article.
@@ -136,7 +141,9 @@ impl Table {
                 self.emit(Event::State(self.state()));
             }
         }
-        self.waits.iter_mut().for_each(|wait| wait.has_news |= has_news.contains(&wait.waiter));
+        for wait in self.waits.iter_mut().filter(|wait| has_news.contains(&wait.waiter)) {
+            (wait.has_news, wait.has_had_news) = (true, true);
+        }
     }
 
     fn unread_for(&self, waiter: Waiter) -> impl Iterator<Item = &Unread> {

@@ -36,6 +36,7 @@ pub(super) struct Wait {
     pub until: Time,
     /// Evidence has come since its last check.
     pub has_news: bool,
+    pub has_had_news: bool,
     is_being_checked: bool,
     /// A request has had its reply, so a later answer is a card.
     replied: bool,
@@ -190,6 +191,7 @@ impl Table {
             due,
             until,
             has_news: false,
+            has_had_news: false,
             is_being_checked: false,
             replied: false,
             ticket: Ticket::default(),

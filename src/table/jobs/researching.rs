@@ -1,7 +1,6 @@
 //! The work of research: trips to the network, and the indexing of what they bring.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use kibitz_gates::Id;
 
@@ -39,15 +38,25 @@ impl Workshop {
         Trip { faculties: self.faculties.clone(), researcher: researcher.clone(), id, errand }
     }
 
-    /// One step of `adding`, which comes back unless that was its last.
-    pub fn index(&self, ticket: &Ticket, id: Id, adding: Adding, skimmed_for: Option<Waiter>) -> Job<Outcome> {
+    /// Up to `steps` steps of `adding`, which comes back unless they were its last.
+    pub fn index(
+        &self,
+        ticket: &Ticket,
+        id: Id,
+        adding: Adding,
+        mut steps: u32,
+        skimmed_for: Option<Waiter>,
+    ) -> Job<Outcome> {
         let mut adding = Some(adding);
-        Job::new(Priority::Background, ticket, move || match adding.take() {
-            Some(mut adding) => {
-                let rest = adding.step().map(|progress| (!progress.is_finished()).then_some(adding));
-                Step::last(Outcome::Indexed { id, skimmed_for, rest }, STEP)
-            }
-            None => Step { output: None, cost: Duration::ZERO, last: true },
+        Job::new(Priority::Background, ticket, move || {
+            steps = steps.saturating_sub(1);
+            let rest = match adding.as_mut().map(Adding::step).transpose() {
+                Ok(Some(progress)) if !progress.is_finished() && steps > 0 => {
+                    return Step { output: None, cost: STEP, last: false };
+                }
+                stepped => stepped.map(|progress| adding.take_if(|_| progress.is_some_and(|it| !it.is_finished()))),
+            };
+            Step::last(Outcome::Indexed { id, skimmed_for, rest }, STEP)
         })
     }
 }
