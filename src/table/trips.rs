@@ -8,13 +8,15 @@ use kibitz_gates::{Id, Time};
 use super::jobs::{Outcome, Trip};
 use crate::research::Report;
 
+type Arrival = (Time, Outcome);
+
 /// A report arrives as long after its trip began as it really took.
 pub(super) struct Trips {
     /// When each one that is still out began, on either clock.
     out: Vec<(Id, Time, Instant)>,
     /// In order of time.
-    arrived: Vec<(Time, Outcome)>,
-    channel: (Sender<(Time, Outcome)>, Receiver<(Time, Outcome)>),
+    arrived: Vec<Arrival>,
+    channel: (Sender<Arrival>, Receiver<Arrival>),
 }
 
 impl Default for Trips {
