@@ -8,6 +8,9 @@ use anyhow::{Context, Result, ensure};
 use pulldown_cmark::{Event, Parser};
 use regex::{Captures, Regex};
 
+use crate::language::sentences;
+use crate::text_file;
+
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
@@ -25,6 +28,10 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Rolling captions follow each other without a pause.
 const ROLLING_GAP: Duration = Duration::from_millis(50);
+/// After a longer pause, an unfinished sentence has been given up.
+const PAUSE_IN_SENTENCE: Duration = Duration::from_millis(500);
+/// Cues are joined up to this length, because their text arrives only at their end.
+const MAX_JOINED: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cue {
@@ -39,18 +46,49 @@ pub fn looks_like_subtitles(path: &Path) -> bool {
 }
 
 /// The cues that say something, by start time. A cue with several speakers gives one for each, sharing out its time.
+/// Cues that cut a sentence in parts are joined.
 pub fn parse(text: &str) -> Result<Vec<Cue>> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let mut blocks = blocks(&text)?;
     ensure!(
-        !blocks.is_empty() || text.trim_start().starts_with("WEBVTT"),
+        !blocks.is_empty() || is_webvtt(&text),
         "line 1: no cue follows; give a WebVTT or SRT file, with times like 00:00:01.000 --> 00:00:04.000"
     );
     blocks.sort_by_key(|block| block.start);
     drop_rolling_repeats(&mut blocks);
-    let mut cues: Vec<Cue> = blocks.iter().flat_map(Block::cues).collect();
-    cues.sort_by_key(|cue| cue.start);
-    Ok(cues)
+    let mut parts: Vec<Part> = blocks.iter().flat_map(Block::parts).collect();
+    parts.sort_by_key(|part| part.cue.start);
+    Ok(joined(&parts))
+}
+
+/// What one speaker says within one block.
+struct Part {
+    cue: Cue,
+    new_turn: bool,
+}
+
+/// Services end a cue where the screen is full, whatever the sentence does.
+fn joined(mut parts: &[Part]) -> Vec<Cue> {
+    let mut cues = Vec::new();
+    while let Some(first) = parts.first() {
+        let fits = |pair: &&[Part]| pair[1].cue.end <= first.cue.start + MAX_JOINED && goes_on(&pair[0].cue, &pair[1]);
+        let run = &parts[..1 + parts.windows(2).take_while(fits).count()];
+        // Without sentence marks, a transcript that names its speakers has cues that mean something. Captions do not.
+        let is_cut = first.cue.speaker.is_none() || run.iter().any(|part| part.cue.text.contains(['.', '!', '?']));
+        let run = if is_cut { run } else { &run[..1] };
+        let text = Vec::from_iter(run.iter().map(|part| part.cue.text.as_str())).join(" ");
+        let end = run.iter().map(|part| part.cue.end).max().unwrap_or(first.cue.end);
+        cues.push(Cue { end, text, ..first.cue.clone() });
+        parts = &parts[run.len()..];
+    }
+    cues
+}
+
+fn goes_on(cue: &Cue, next: &Part) -> bool {
+    // A dash or dots mark a sentence that broke off, and brackets a sound: "[Music]".
+    let is_open = !sentences::is_finished(&cue.text) && !cue.text.ends_with(['.', '…', '-', '–', '—', ']']);
+    let is_same_speaker = !next.new_turn && next.cue.speaker == cue.speaker;
+    is_open && is_same_speaker && next.cue.start <= cue.end + PAUSE_IN_SENTENCE
 }
 
 struct Block {
@@ -67,14 +105,20 @@ struct Line {
     text: String,
 }
 
+fn is_webvtt(text: &str) -> bool {
+    text.trim_start().starts_with("WEBVTT")
+}
+
 fn blocks(text: &str) -> Result<Vec<Block>> {
     let mut blocks: Vec<Block> = Vec::new();
-    let (mut in_cue, mut in_comment) = (false, false);
+    let (mut in_cue, mut in_comment, is_webvtt) = (false, false, is_webvtt(text));
     let mut lines = text.lines().zip(1..).peekable();
     while let Some((line, number)) = lines.next() {
         // YouTube puts lines of one space inside its cues, so only an empty line ends one.
         if line.is_empty() {
-            (in_cue, in_comment) = (false, false);
+            // Converted to SRT, its first cue starts with an empty line.
+            let is_unfilled = in_cue && !is_webvtt && blocks.last().is_some_and(|block| block.lines.is_empty());
+            (in_cue, in_comment) = (is_unfilled, false);
         } else if in_comment || !in_cue && matches!(line.split_whitespace().next(), Some("NOTE" | "STYLE" | "REGION")) {
             in_comment = true;
         } else if let Some((start, end)) = timing(line, in_cue) {
@@ -137,12 +181,7 @@ fn plain(marked_up: &str) -> String {
         texts.collect()
     };
     let text = MARKUP.replace_all(marked_up, "");
-    ENTITY
-        .replace_all(&text, decode)
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace(['\u{200e}', '\u{200f}'], "")
+    text_file::clean_line(&ENTITY.replace_all(&text, decode))
 }
 
 /// Rolling captions show the last line again above each new one. Someone who repeats a whole cue is left alone.
@@ -161,7 +200,7 @@ fn drop_rolling_repeats(blocks: &mut [Block]) {
 }
 
 impl Block {
-    fn cues(&self) -> Vec<Cue> {
+    fn parts(&self) -> Vec<Part> {
         let mut turns: Vec<Line> = Vec::new();
         for line in &self.lines {
             match turns.last_mut() {
@@ -178,12 +217,12 @@ impl Block {
             false => self.start + (self.end - self.start).mul_f64(bytes as f64 / total as f64),
         };
         let mut said = 0;
-        let cue = |Line { speaker, text, .. }| {
+        let part = |Line { speaker, text, new_turn }| {
             let start = time_at(said);
             said += text.len();
-            Cue { start, end: time_at(said), speaker, text }
+            Part { cue: Cue { start, end: time_at(said), speaker, text }, new_turn }
         };
-        turns.into_iter().map(cue).collect()
+        turns.into_iter().map(part).collect()
     }
 }
 
@@ -228,10 +267,35 @@ mod tests {
         let text = "WEBVTT\nKind: captions\n\n00:00.000 --> 00:02.000\n \nthe<00:00:00.500><c> mill</c>\n\n\
             00:02.000 --> 00:02.010\nthe mill\n \n\n00:02.010 --> 00:04.000\nthe mill\nburned<c> down</c>\n\n\
             00:05.000 --> 00:06.000\nno\n\n00:06.000 --> 00:07.000\nno\n";
-        assert_eq!(
-            read(text),
-            ["0-2000 [] the mill", "2010-4000 [] burned down", "5000-6000 [] no", "6000-7000 [] no"]
-        );
+        assert_eq!(read(text), ["0-4000 [] the mill burned down", "5000-7000 [] no no"]);
+    }
+
+    #[test]
+    fn a_sentence_is_the_same_from_zoom_teams_and_youtube() {
+        let zoom = "WEBVTT\n\n1\n00:00:01.000 --> 00:00:03.000\nGast: Die Mühle war im\n\n\
+            2\n00:00:03.200 --> 00:00:05.000\nGast: Winter zu.\n";
+        let teams = "WEBVTT\n\n7c1e/9-0\n00:00:01.000 --> 00:00:03.000\n<v Gast>Die Mu\u{308}hle\nwar im</v>\n\n\
+            7c1e/9-1\n00:00:03.000 --> 00:00:05.000\n<v Gast>Winter zu.</v>\n";
+        let rolling = "1\n00:00:01,000 --> 00:00:02,990\n\n \nDie Mühle war im\n\n\
+            2\n00:00:02,990 --> 00:00:03,000\nDie Mühle war im\n \n\n\
+            3\n00:00:03,000 --> 00:00:05,000\nDie Mühle war im\nWinter zu.\n";
+        let overlapping =
+            "1\n00:00:01,000 --> 00:00:04,500\nDie Mühle war im\n\n2\n00:00:03,000 --> 00:00:05,000\nWinter zu.";
+        for (text, speaker) in [(zoom, "Gast"), (teams, "Gast"), (rolling, ""), (overlapping, "")] {
+            assert_eq!(read(text), [format!("1000-5000 [{speaker}] Die Mühle war im Winter zu.")], "{text}");
+        }
+    }
+
+    #[test]
+    fn cues_stay_apart_after_a_break_and_captions_are_not_joined_without_end() {
+        let cues = |texts: &[&str]| {
+            let cue = |(at, text)| format!("00:{at:02}.000 --> 00:{:02}.000\n{text}\n\n", at + 1);
+            parse(&texts.iter().enumerate().map(cue).collect::<String>()).unwrap().len()
+        };
+        for apart in [["A: It was", "B: Yes."], ["A: It was...", "A: No."], ["it was", ">> no"], ["A: so", "A: well"]] {
+            assert_eq!(cues(&apart), 2, "{apart:?}");
+        }
+        assert_eq!(cues(&["and on"; 50]), 3);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use unicode_normalization::UnicodeNormalization;
 
 /// The largest file that is read, in mebibytes: several long novels.
 pub const MAX_MIB: u64 = 16;
@@ -33,6 +34,13 @@ pub fn decode(bytes: &[u8]) -> String {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned()
+}
+
+/// One line with single spaces, an accent joined to its letter, and none of the marks that nobody sees but that part
+/// words: soft hyphens, zero-width spaces, marks of direction and stray byte order marks.
+pub fn clean_line(text: &str) -> String {
+    let is_visible = |letter: &char| !matches!(letter, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}');
+    text.nfc().filter(is_visible).collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use chrono::NaiveDate;
 use super::formats::{self, Outline};
 use super::{Article, terms};
 use crate::language::{Language, sentences};
+use crate::text_file::clean_line;
 
 /// Text without sentence marks is cut into pieces of this size, about what the models take in at once.
 const MAX_SENTENCE_BYTES: usize = 900;
@@ -47,7 +48,7 @@ impl Document {
     }
 
     fn new(title: &str, outline: &Outline, max_sentences: usize) -> Self {
-        let title = cut(title, MAX_TITLE_BYTES).0.to_owned();
+        let title = cut(&clean_line(title), MAX_TITLE_BYTES).0.to_owned();
         let sample: Vec<_> = outline.paragraphs.iter().take(LANGUAGE_SAMPLE).map(|part| part.text.as_str()).collect();
         let language = Language::detect(&sample.join(" ")).unwrap_or_default();
 

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::scene::LIBRARY;
 
-fn kibitz(folder: &TempDir, args: &[&str], input: &[u8]) -> Output {
+pub fn kibitz(folder: &TempDir, args: &[&str], input: &[u8]) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_kibitz"));
     command.args(args).current_dir(folder).env("KIBITZ_HOME", folder.path().join("home"));
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -19,13 +19,13 @@ fn kibitz(folder: &TempDir, args: &[&str], input: &[u8]) -> Output {
 }
 
 #[track_caller]
-fn printed(output: Output) -> String {
+pub fn printed(output: Output) -> String {
     let stdout = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success(), "{stdout}{}", String::from_utf8_lossy(&output.stderr));
     stdout
 }
 
-fn json_lines(text: &str) -> Vec<Value> {
+pub fn json_lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 

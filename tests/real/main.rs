@@ -5,6 +5,7 @@ mod brain;
 mod cli;
 mod ears;
 mod german;
+mod library;
 mod overheard;
 mod research;
 mod scene;

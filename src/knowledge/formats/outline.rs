@@ -2,6 +2,8 @@
 
 use chrono::NaiveDate;
 
+use crate::text_file::clean_line;
+
 /// A heading is kept with each paragraph under it, and a column's name with each cell.
 const MAX_LABEL_BYTES: usize = 200;
 
@@ -23,7 +25,7 @@ pub struct Paragraph {
 
 impl Outline {
     pub fn push(&mut self, paragraph: &str) {
-        let text = single_spaced(paragraph);
+        let text = clean_line(paragraph);
         if !text.is_empty() {
             self.paragraphs.push(Paragraph { heading: self.heading.clone(), text });
         }
@@ -45,7 +47,7 @@ impl Outline {
     /// The first heading of the top level is the title, if there is none yet.
     pub fn push_heading(&mut self, heading: &str, is_top_level: bool) {
         let is_title = is_top_level && self.title.is_none();
-        self.heading = if is_title { String::new() } else { single_spaced(short(heading)) };
+        self.heading = if is_title { String::new() } else { clean_line(short(heading)) };
         if is_title {
             self.offer_title(heading);
         }
@@ -54,7 +56,7 @@ impl Outline {
     /// The first title that says anything is kept.
     pub fn offer_title(&mut self, title: &str) {
         if self.title.is_none() && title.contains(char::is_alphanumeric) {
-            self.title = Some(single_spaced(title));
+            self.title = Some(clean_line(title));
         }
     }
 
@@ -65,9 +67,4 @@ impl Outline {
 
 fn short(label: &str) -> &str {
     label[..label.floor_char_boundary(MAX_LABEL_BYTES)].trim()
-}
-
-/// Also without soft hyphens, zero-width spaces and stray byte order marks, which nobody sees but which part words.
-fn single_spaced(text: &str) -> String {
-    text.replace(['\u{ad}', '\u{200b}', '\u{feff}'], "").split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -26,9 +26,10 @@ pub fn outline(text: &str) -> Outline {
     outline
 }
 
-/// An outline with what the front matter states, and the rest of the text with Unix line ends.
+/// An outline with what the front matter states, and the rest of the text with Unix line ends and plain spaces.
 pub fn without_front_matter(text: &str) -> (Outline, String) {
-    let (mut outline, text) = (Outline::default(), text.replace("\r\n", "\n").replace('\r', "\n"));
+    let (mut outline, text) =
+        (Outline::default(), text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " "));
     let Some(found) = FRONT_MATTER.captures(&text) else { return (outline, text) };
     let value = |key: &str| {
         let mut pairs = found[1].lines().filter_map(|line| line.split_once([':', '=']));

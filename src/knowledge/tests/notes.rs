@@ -66,6 +66,13 @@ fn every_way_to_save_a_text_gives_the_same_sentences() {
 }
 
 #[test]
+fn so_do_accents_as_macos_writes_them_and_spaces_that_do_not_break() {
+    let (title, body) = (TITLE.replace('ü', "u\u{308}"), PARAGRAPHS.join("\n\n").replace('ü', "u\u{308}"));
+    assert_eq!(read(&format!("{title}.txt"), body.as_bytes()), clean());
+    assert_eq!(read("a.md", format!("# {TITLE}\n{body}").replace(' ', "\u{a0}").as_bytes()), clean());
+}
+
+#[test]
 fn so_do_word_and_pdf() {
     for name in ["mill.docx", "mill.pdf", "no-copying.pdf"] {
         let bytes = fs::read(Path::new(FIXTURES).join(name)).unwrap();
