@@ -51,11 +51,11 @@ impl Corpus {
     }
 }
 
-/// It has no marks inside and opens with a small word, so that the library takes it as exactly one sentence.
+/// It has no marks inside and no full stop, so that the library takes it as exactly one sentence.
 fn splice(texts: [&str; 2]) -> String {
     let [first, second] = texts.map(|text| text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
     let (first_half, second_half) = (first.clone().count() / 2, second.clone().count() / 2);
-    format!("And {}.", Vec::from_iter(first.take(first_half).chain(second.skip(second_half))).join(" "))
+    format!("And {}!", Vec::from_iter(first.take(first_half).chain(second.skip(second_half))).join(" "))
 }
 
 impl Embed for Corpus {

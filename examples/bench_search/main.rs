@@ -13,10 +13,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use kibitz::knowledge::{Library, Options, Stage};
+use kibitz::knowledge::{Embed, Library, Options, Stage};
 use kibitz::text_models::Embedder;
 use kibitz_models::{Request, Role, Store};
-use walkdir::WalkDir;
 
 use self::corpus::Corpus;
 use self::searching::Measured;
@@ -28,21 +27,21 @@ const MODEL: &str = "bench";
 struct Args {
     /// Folder with `claims/claims.jsonl` and `claims/library/`
     data: PathBuf,
-    /// Only search the library in this folder. The benchmark calls itself so, to see the memory of a fresh process.
+    /// Only search the library in this folder. The benchmark calls itself so, to see the memory of a process without models.
     #[arg(long, hide = true)]
     search: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let embedder = Store::from_env()?.load::<Embedder>(Request::new(Role::Embedding))?.0;
     if let Some(work) = &args.search {
-        let measured = searching::measure(work, &args.data.join("claims/claims.jsonl"), Arc::new(embedder))?;
-        println!("{}", serde_json::to_string(&measured)?);
+        println!("{}", serde_json::to_string(&searching::measure(work)?)?);
         return Ok(());
     }
 
+    let embedder = Store::from_env()?.load::<Embedder>(Request::new(Role::Embedding))?.0;
     let work = tempfile::tempdir()?;
+    searching::prepare(work.path(), &args.data.join("claims/claims.jsonl"), &embedder)?;
     let (folder, real) = (work.path().join("library"), args.data.join("claims/library"));
     fs::create_dir(&folder)?;
     for entry in real.read_dir().with_context(|| format!("cannot read {}", real.display()))? {
@@ -62,14 +61,14 @@ fn main() -> Result<()> {
         let mut search = Command::new(std::env::current_exe()?);
         let output = search.arg(&args.data).arg("--search").arg(work.path()).stderr(Stdio::inherit()).output()?;
         let measured: Measured = serde_json::from_slice(&output.stdout).context("the search has failed")?;
-        println!("{sentences} passages, {} MiB on disk\n{measured}", mebibytes(&work.path().join("index")));
+        println!("{sentences} passages\n{measured}");
         medians.push(measured.median_ms);
     }
     println!("\nThe median search takes {:.2} times as long with {} passages.", medians[1] / medians[0], SIZES[1]);
     Ok(())
 }
 
-fn open(work: &Path, embedder: Arc<dyn kibitz::knowledge::Embed>, options: Options) -> Result<Library> {
+fn open(work: &Path, embedder: Arc<dyn Embed>, options: Options) -> Result<Library> {
     Library::open_unindexed(&work.join("library"), &work.join("index"), embedder, MODEL, options)
 }
 
@@ -95,8 +94,4 @@ fn index(library: Library) -> Result<usize> {
         steps[steps.len() - 1],
     );
     Ok(library.sentences())
-}
-
-fn mebibytes(folder: &Path) -> u64 {
-    WalkDir::new(folder).into_iter().flatten().flat_map(|entry| entry.metadata()).map(|it| it.len()).sum::<u64>() >> 20
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 use std::{fmt, fs};
 
-use anyhow::{Context, Result};
-use kibitz::knowledge::{Library, Options, Query};
+use anyhow::{Context, Result, bail};
+use kibitz::knowledge::{Embed, Library, Options, Query};
 use kibitz::language::Language;
 use kibitz::text_models::Embedder;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,7 @@ const QUERIES: usize = 400;
 /// So many claims before each stand for the turns before it.
 const CONTEXT: usize = 3;
 const HITS: usize = 10;
+const QUERY_FILE: &str = "queries.json";
 
 #[derive(Serialize, Deserialize)]
 pub struct Measured {
@@ -23,25 +24,49 @@ pub struct Measured {
     /// The share of an exact search's hits that are found: by the whole search, and by meaning alone.
     recall: [f64; 2],
     opening_ms: f64,
-    /// Mebibytes, beyond the embedding model's: its own, and of files that the system may drop from memory.
+    /// What the library adds, in mebibytes: its own, and of files that the system may drop from memory.
     memory: Option<[u64; 2]>,
 }
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Claim {
     claim: String,
+    #[serde(default)]
+    embedding: Vec<f32>,
 }
 
-pub fn measure(work: &Path, claims: &Path, embedder: Arc<Embedder>) -> Result<Measured> {
+/// A search embeds nothing, so the size of the vectors is all that it needs of a model.
+struct NoModel(usize);
+
+impl Embed for NoModel {
+    fn dimensions(&self) -> usize {
+        self.0
+    }
+
+    fn embed(&self, _: &str) -> Result<Vec<f32>> {
+        bail!("the library was not fully indexed")
+    }
+}
+
+/// Embeds the queries for [`measure`].
+pub fn prepare(work: &Path, claims: &Path, embedder: &Embedder) -> Result<()> {
     let claims = fs::read_to_string(claims).with_context(|| format!("cannot read {}", claims.display()))?;
-    let claims: Vec<Claim> = claims.lines().take(QUERIES).map(serde_json::from_str).collect::<Result<_, _>>()?;
+    let mut claims: Vec<Claim> = claims.lines().take(QUERIES).map(serde_json::from_str).collect::<Result<_, _>>()?;
+    for claim in &mut claims {
+        claim.embedding = embedder.embed(&claim.claim)?;
+    }
+    Ok(fs::write(work.join(QUERY_FILE), serde_json::to_vec(&claims)?)?)
+}
+
+pub fn measure(work: &Path) -> Result<Measured> {
+    let claims: Vec<Claim> = serde_json::from_slice(&fs::read(work.join(QUERY_FILE))?)?;
+    let embedder = Arc::new(NoModel(claims.first().context("there are no claims")?.embedding.len()));
     let texts: Vec<&str> = claims.iter().map(|line| line.claim.as_str()).collect();
-    let embeddings = embedder.embed_many(&texts)?;
-    let query = |(number, embedding): (usize, _)| {
-        let context = &texts[number.saturating_sub(CONTEXT)..number];
+    let query = |number: usize| {
+        let (embedding, context) = (&claims[number].embedding, &texts[number.saturating_sub(CONTEXT)..number]);
         Query { text: texts[number], embedding, context, language: Language::ENGLISH }
     };
-    let whole: Vec<Query> = embeddings.iter().map(Vec::as_slice).enumerate().map(query).collect();
+    let whole: Vec<Query> = (0..claims.len()).map(query).collect();
     let by_meaning: Vec<Query> = whole.iter().map(|query| Query { text: "", context: &[], ..*query }).collect();
 
     let (before, start) = (resident(), Instant::now());

@@ -41,10 +41,7 @@ impl Adding {
     /// Makes some more sentences searchable, in about a [`STEP`](super::STEP). The same article always takes the
     /// same steps in an empty cache.
     pub fn step(&mut self) -> Result<Progress> {
-        if let Some((article, expires)) = &self.unsaved {
-            (self.language, self.total, self.unembedded) = self.save(article, *expires)?;
-            self.unsaved = None;
-        }
+        self.save()?;
         if let Some(words) = self.wanted.take() {
             self.sort_by_match(&words);
         }
@@ -61,14 +58,16 @@ impl Adding {
         Ok(Progress { stage: Stage::Finished, done, total })
     }
 
-    fn save(&self, article: &Article, expires: SystemTime) -> Result<(Language, usize, Vec<(u64, String)>)> {
+    fn save(&mut self) -> Result<()> {
+        let Some((article, expires)) = &self.unsaved else { return Ok(()) };
         let (research, cap) = (&self.library.0.research, self.library.0.options.cache_sentences);
         let document = Document::of_article(article, MAX_SENTENCES.min(cap));
-        let id = research.catalog.replace(&article.address, article.origin, Validity::Until(expires), &document)?;
+        let id = research.catalog.replace(&article.address, article.origin, Validity::Until(*expires), &document)?;
         research.catalog.shrink_to(cap)?;
-        let mut unembedded = research.catalog.unembedded_in(id, &research.model.key)?;
-        unembedded.reverse();
-        Ok((document.language, document.sentences.len(), unembedded))
+        self.unembedded = research.catalog.unembedded_in(id, &research.model.key)?;
+        self.unembedded.reverse();
+        (self.language, self.total, self.unsaved) = (document.language, document.sentences.len(), None);
+        Ok(())
     }
 
     fn sort_by_match(&mut self, words: &str) {

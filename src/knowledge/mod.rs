@@ -3,7 +3,7 @@
 //!
 //! `folder` lists the files, and `formats` and `document` turn one into sentences. The folder and the cache are each a
 //! `collection`: a `catalog` (SQLite) that holds the truth, and a vector `store` derived from it. `contents` has the
-//! words and names of both, in RAM. `catch_up` and `adding` index in short steps.
+//! words and names of both, in RAM, for `search`. `catch_up` and `adding` index in short steps.
 
 mod adding;
 mod background;

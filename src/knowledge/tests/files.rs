@@ -10,7 +10,7 @@ fn only_changed_sentences_are_embedded_and_removed_files_vanish() {
     assert_eq!(search(&shelf.open(), "built", &[]), first);
     assert_eq!(shelf.embedded(), 0);
 
-    shelf.write("mill.md", &MILL.replace("1911", "June 1912"));
+    shelf.write("mill.md", MILL.replace("1911", "June 1912"));
     fs::remove_file(shelf.folder.path().join("bridge.md")).unwrap();
     let library = shelf.open();
     assert_eq!(shelf.embedded(), 1);
