@@ -41,11 +41,12 @@ impl Corpus {
             for line in 0..PER_FILE.min(wanted - spliced.len()) {
                 let places = starts.map(|start| (start + line) % real.len());
                 let sentence = splice(places.map(|place| real[place].0.as_str()));
-                text += if line % PER_PARAGRAPH == 0 { "\n\n" } else { " " };
-                text += &sentence;
-                spliced.insert(format!("{TITLE}: {sentence}"), places);
+                if spliced.insert(format!("{TITLE}: {sentence}"), places).is_none() {
+                    text += if line % PER_PARAGRAPH == 0 { "\n\n" } else { " " };
+                    text += &sentence;
+                }
             }
-            fs::write(folder.join(format!("spliced-{}.md", spliced.len())), text)?;
+            fs::write(folder.join(format!("spliced-{}-{}-{}.md", spliced.len(), starts[0], starts[1])), text)?;
         }
         Ok(())
     }
