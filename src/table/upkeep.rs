@@ -11,8 +11,9 @@ use crate::work::{Job, Priority, Scheduler, Step, Ticket};
 
 /// A small library is worth this wait at the start: without it, the first claims would go unchecked.
 const HEAD_START: Duration = Duration::from_secs(20);
-/// In sentences, about what can be indexed in that time.
-const SMALL: usize = 2500;
+/// About what can be indexed in that time.
+const FEW_FILES: usize = 500;
+const FEW_SENTENCES: usize = 2500;
 /// Researched articles expire without any file changing.
 const ROUNDS: Duration = Duration::from_secs(3600);
 const BETWEEN_NEWS: Duration = Duration::from_secs(1);
@@ -30,7 +31,11 @@ pub(super) fn start(
     let watch = watch.inspect_err(|error| eprintln!("kibitz: {error:#}; changes in the library may take an hour"));
 
     let (mut catch_up, began) = (library.catch_up(), Instant::now());
-    let is_large = |progress: Progress| progress.stage == Stage::Embedding && progress.total > SMALL;
+    let is_large = |Progress { stage, total, .. }| match stage {
+        Stage::Reading => total > FEW_FILES,
+        Stage::Embedding => total > FEW_SENTENCES,
+        _ => false,
+    };
     let mut progress = catch_up.step()?;
     while !progress.is_finished() && !is_large(progress) && began.elapsed() < HEAD_START {
         progress = catch_up.step()?;
