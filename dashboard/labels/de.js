@@ -116,6 +116,7 @@ export const de = {
       no_index: "das Buch hat keinen Volltextindex; nimm eine ZIM-Datei, die einen hat",
       page_not_public: "ein Treffer führt zu einer nicht öffentlichen Adresse und wurde übersprungen",
       page_too_large: "eine Seite ist zu groß und wurde übersprungen",
+      page_too_complex: "eine Seite hat zu viele oder zu tief verschachtelte Elemente und wurde übersprungen",
       page_without_text: "eine Seite enthält keinen Artikel und wurde übersprungen",
       page_unavailable: `eine Seite ließ sich nicht abrufen (${detail}) und wurde übersprungen`,
     };

@@ -65,9 +65,13 @@ impl SourceKind {
     fn is_encyclopedia(self) -> bool {
         matches!(self, Self::Kiwix | Self::Wikipedia)
     }
+}
 
-    fn shelf_life(self) -> Duration {
-        if self.is_encyclopedia() { 7 * DAY } else { DAY }
+impl Errand {
+    /// The same for an article whichever source found it, because its age is told from its expiry.
+    fn shelf_life(&self) -> Duration {
+        let is_on_wikipedia = matches!(&self.task, Task::Read(lead) if lead.is_on_wikipedia());
+        if self.source.is_encyclopedia() || is_on_wikipedia { 7 * DAY } else { DAY }
     }
 }
 
@@ -163,14 +167,14 @@ impl Researcher {
     /// Blocks for as long as the source takes.
     pub fn run(&self, errand: &Errand, library: &Library, report: &mut dyn FnMut(Report)) {
         let allowed = || self.0.lock().allowed().find(|(kind, _)| *kind == errand.source).map(|(_, desk)| desk.clone());
-        let expires = SystemTime::now() + errand.source.shelf_life();
+        let expires = SystemTime::now() + errand.shelf_life();
         // What was fetched within the last minutes expires within as many minutes of what is fetched now.
         let needed_until = if errand.fresh { expires - STAYS_FRESH } else { SystemTime::now() };
         let is_cached = matches!(&errand.task, Task::Read(lead) if library.has_fresh(&lead.address, needed_until));
         let Some(desk) = allowed().filter(|_| !is_cached) else { return report(Report::Needless) };
         let last = desk.call(|source| match &errand.task {
             // The owner may have changed their mind while this waited for its turn.
-            _ if allowed().is_none() => Ok(Report::Needless),
+            _ if !allowed().is_some_and(|current| Arc::ptr_eq(&current, &desk)) => Ok(Report::Needless),
             Task::Search { terms, language } => {
                 report(Report::Sent);
                 source.search(terms, *language, errand.fresh).map(Report::Found)
@@ -241,6 +245,17 @@ mod tests {
         assert!(format!("{error:#}").starts_with("Brave Search: the key"));
         assert!(!format!("{error:?}{change:?}").contains("sesame"));
         assert_eq!(researcher.preferences(), set_up());
+    }
+
+    #[test]
+    fn an_article_keeps_as_long_whichever_source_found_it() {
+        let keeps = |source, address: &str| {
+            let lead = Lead { title: String::new(), address: address.into(), language: Language::ENGLISH, date: None };
+            Errand { source, task: Task::Read(lead), fresh: true }.shelf_life()
+        };
+        let article = "https://en.wikipedia.org/wiki/Oslo";
+        assert_eq!(keeps(SourceKind::Searxng, article), keeps(SourceKind::Wikipedia, article));
+        assert_eq!(keeps(SourceKind::Searxng, "https://blog.example/Oslo"), DAY);
     }
 
     #[test]

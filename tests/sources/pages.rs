@@ -141,4 +141,5 @@ fn a_bad_page_is_no_fault_of_the_engine() {
     assert_eq!(trouble(|_| Response::html(302, "").header("location", "/")), unavailable("too many redirects"));
     assert_eq!(trouble(|_| Response::stream(200, "image/png", PARAGRAPH.as_bytes())), Trouble::PageWithoutText);
     assert_eq!(trouble(|_| Response::html(200, page("Empty", ""))), Trouble::PageWithoutText);
+    assert_eq!(trouble(|_| Response::html(200, "<div>".repeat(200) + PARAGRAPH)), Trouble::PageTooComplex);
 }

@@ -37,7 +37,7 @@ fn after_429_a_source_waits_as_long_as_it_was_told_and_sends_nothing() {
     let server = serve(|_| Response::html(429, page("Slow down", "")).header("retry-after", "900"));
     for source in sources(&server.address, PATIENCE) {
         let [first, second] = [(); 2].map(|()| source.search("lighthouse", EN, false).unwrap_err());
-        assert_eq!(first.retry_after(), Some(Duration::from_secs(900)), "{}", source.name());
+        assert_eq!(first.retry_after(), Some(Duration::from_secs(900)), "{first}");
         assert!(second.retry_after().is_some() && second.retry_after() <= first.retry_after());
         assert_eq!(server.requests().len(), 1);
     }

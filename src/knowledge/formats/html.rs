@@ -41,10 +41,10 @@ const BLOCKS: [&str; 19] = [
     "hr",
 ];
 
-/// The title, the date and the paragraphs. The title may be empty. A page beyond the limits has none of the three.
-pub fn read(html: &str) -> (String, Option<NaiveDate>, Vec<String>) {
-    let mut outline = outline(html).unwrap_or_default();
-    (outline.title.take().unwrap_or_default(), outline.date, outline.into_texts())
+/// The title, the date and the paragraphs. The title may be empty. Only a page beyond the limits is an error.
+pub fn read(html: &str) -> Result<(String, Option<NaiveDate>, Vec<String>)> {
+    let mut outline = outline(html)?;
+    Ok((outline.title.take().unwrap_or_default(), outline.date, outline.into_texts()))
 }
 
 pub(super) fn outline(html: &str) -> Result<Outline> {
@@ -169,20 +169,21 @@ mod tests {
             <p>{BUILT}<sup><a href='#note'>[1]</a></sup><h2>Later</h2><p>It <b>burned</b> in <del>1910</del>\n1911 &amp;
             was<br>rebuilt.<table><tr><th>Part<th>Year<tr><td>Roof<td>1901</table><p>{BUILT}</main>
             <footer>All rights reserved</footer>"
-        ));
+        ))
+        .unwrap();
         assert_eq!((title.as_str(), date), ("Harwick Mill", NaiveDate::from_ymd_opt(2024, 3, 1)));
         assert_eq!(paragraphs, [BUILT, "It burned in 1911 & was rebuilt.", "Part: Roof; Year: 1901", BUILT]);
     }
 
     #[test]
     fn a_short_note_is_kept_and_an_empty_page_is_empty() {
-        assert_eq!(read("<p>The pond is deep.<ul><li>Two wheels</ul>").2, ["The pond is deep.", "Two wheels"]);
-        assert_eq!(read(""), (String::new(), None, Vec::new()));
+        assert_eq!(read("<p>The pond is deep.<ul><li>Two wheels</ul>").unwrap().2, ["The pond is deep.", "Two wheels"]);
+        assert_eq!(read("").unwrap(), (String::new(), None, Vec::new()));
     }
 
     #[test]
     fn a_page_beyond_the_limits_is_refused() {
-        let error = |html: String| outline(&html).unwrap_err().to_string();
+        let error = |html: String| read(&html).unwrap_err().to_string();
         assert!(error("<div>".repeat(1_000_000)).contains("nested"));
         assert!(error("<div>".repeat(200) + &"</div>".repeat(200) + "<p>").contains("nested"));
         assert!(error("<br>".repeat(MAX_ELEMENTS)).contains("elements; split"));

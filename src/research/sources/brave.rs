@@ -71,10 +71,6 @@ impl Brave {
 }
 
 impl Source for Brave {
-    fn name(&self) -> &str {
-        "Brave Search"
-    }
-
     fn search(&self, terms: &str, language: Language, fresh: bool) -> Result<Vec<Lead>, Trouble> {
         let terms = plain_terms(terms);
         if terms.is_empty() {

@@ -51,7 +51,7 @@ pub fn paragraphs(extract: &str, language: Language) -> Vec<String> {
 
 /// A wiki's HTML without its apparatus and appendices.
 pub fn body(page: &str, language: Language) -> Result<String, Trouble> {
-    let document = html::parse(page).map_err(|_| Trouble::PageWithoutText)?;
+    let document = html::parse(page).map_err(|_| Trouble::PageTooComplex)?;
     if document.select(DISAMBIGUATION).exists() {
         return Err(Trouble::PageWithoutText);
     }

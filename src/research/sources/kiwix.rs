@@ -121,10 +121,6 @@ impl Kiwix {
 }
 
 impl Source for Kiwix {
-    fn name(&self) -> &str {
-        "Kiwix"
-    }
-
     /// The hits of the first book that has any.
     fn search(&self, terms: &str, language: Language, _fresh: bool) -> Result<Vec<Lead>, Trouble> {
         let terms = plain_terms(terms);

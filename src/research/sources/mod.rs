@@ -40,8 +40,6 @@ struct Conventions {
 }
 
 pub trait Source: Send + Sync {
-    fn name(&self) -> &str;
-
     /// The best leads first. `terms` are words, never operators. With `fresh`, a search engine keeps to the last month.
     fn search(&self, terms: &str, language: Language, fresh: bool) -> Result<Vec<Lead>, Trouble>;
 
@@ -58,6 +56,12 @@ pub struct Lead {
     pub language: Language,
     /// The date that the search gave, for an article that states none.
     pub date: Option<NaiveDate>,
+}
+
+impl Lead {
+    pub(super) fn is_on_wikipedia(&self) -> bool {
+        http::web_url(&self.address).is_some_and(|url| encyclopedia::is_wikipedia_article(&url))
+    }
 }
 
 /// The day of a timestamp such as `2026-03-01T12:00:00Z`.

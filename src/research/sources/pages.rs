@@ -144,7 +144,7 @@ pub fn leads(hits: impl Iterator<Item = Hit>, language: Language) -> Vec<Lead> {
 
 /// The main text of an HTML page. The lead fills in what the page does not state.
 pub fn article(page: &str, lead: &Lead, origin: Origin) -> Result<Article, Trouble> {
-    let (title, date, paragraphs) = html::read(page);
+    let (title, date, paragraphs) = html::read(page).map_err(|_| Trouble::PageTooComplex)?;
     if paragraphs.is_empty() {
         return Err(Trouble::PageWithoutText);
     }

@@ -61,10 +61,6 @@ impl Searxng {
 }
 
 impl Source for Searxng {
-    fn name(&self) -> &str {
-        "SearXNG"
-    }
-
     fn search(&self, terms: &str, language: Language, fresh: bool) -> Result<Vec<Lead>, Trouble> {
         let terms = plain_terms(terms);
         if terms.is_empty() {

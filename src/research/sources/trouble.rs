@@ -55,6 +55,8 @@ pub enum Trouble {
     PageNotPublic,
     #[error("a page is larger than 4 MiB, and was skipped")]
     PageTooLarge,
+    #[error("a page has too many elements or nests them too deeply, and was skipped")]
+    PageTooComplex,
     #[error("a page holds no article to read, and was skipped")]
     PageWithoutText,
     #[error("a page could not be fetched ({detail}), and was skipped")]
@@ -69,7 +71,14 @@ impl Trouble {
 
     /// Whether the source itself is well, so that its next lead is worth reading.
     pub fn is_about_one_page(&self) -> bool {
-        matches!(self, Self::PageNotPublic | Self::PageTooLarge | Self::PageWithoutText | Self::PageUnavailable { .. })
+        matches!(
+            self,
+            Self::PageNotPublic
+                | Self::PageTooLarge
+                | Self::PageTooComplex
+                | Self::PageWithoutText
+                | Self::PageUnavailable { .. }
+        )
     }
 
     pub(super) fn seconds_mut(&mut self) -> Option<&mut u64> {

@@ -143,10 +143,6 @@ impl Wikipedia {
 }
 
 impl Source for Wikipedia {
-    fn name(&self) -> &str {
-        "Wikipedia"
-    }
-
     fn search(&self, terms: &str, language: Language, _fresh: bool) -> Result<Vec<Lead>, Trouble> {
         let (terms, limit) = (plain_terms(terms), MOST_LEADS.to_string());
         if terms.is_empty() {
