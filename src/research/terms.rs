@@ -62,7 +62,7 @@ pub fn queries(said: Said, occasion: Occasion, before: &[Said], language: Langua
     let terms: Vec<&Term> = mentions.terms.iter().filter(is_worldly).collect();
     let long_names = || terms.iter().filter(|term| term.is_long_name()).map(|term| term.text.clone());
 
-    let mut talk: Vec<_> = before.iter().map(|said| (said, Mentions::of(said.text, language))).collect();
+    let mut talk = with_mentions(before, language);
     talk.push((&said, whole));
     let earlier = &talk[..before.len()];
     let follows_people = earlier.iter().rev().take(THEY_REACH).any(|(_, it)| it.has_people());
@@ -70,7 +70,7 @@ pub fn queries(said: Said, occasion: Occasion, before: &[Said], language: Langua
     if mentions.speakers_from == Some(0) || is_about_them || is_intimate(&talk, is_request) {
         return Vec::new();
     }
-    if (1..talk.len()).any(|end| is_intimate(&talk[..end], false)) {
+    if has_intimate(earlier) {
         // Somebody who asks Kibitz about a full name has changed the subject.
         let has_moved_on =
             is_request && !mentions.is_intimate && mentions.person_pronoun.is_none() && !mentions.is_personal();
@@ -104,6 +104,19 @@ pub fn queries(said: Said, occasion: Occasion, before: &[Said], language: Langua
             lent => Vec::from_iter(lent.map(|term| term.text.clone())),
         },
     }
+}
+
+/// Whether somebody's health, money, love or grief comes up anywhere in `talk`.
+pub fn calls_for_discretion(talk: &[Said], language: Language) -> bool {
+    has_intimate(&with_mentions(talk, language))
+}
+
+fn with_mentions<'a>(talk: &'a [Said<'a>], language: Language) -> Vec<(&'a Said<'a>, Mentions)> {
+    talk.iter().map(|said| (said, Mentions::of(said.text, language))).collect()
+}
+
+fn has_intimate(talk: &[(&Said, Mentions)]) -> bool {
+    (1..=talk.len()).any(|end| is_intimate(&talk[..end], false))
 }
 
 fn worldliness(said: &Said) -> f32 {

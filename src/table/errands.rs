@@ -134,6 +134,7 @@ impl Table {
             ended => {
                 let Unread { title, address, .. } = self.errands.unread.remove(index);
                 has_news.extend(self.errands.agenda.waiters(id).iter().filter(|waiter| !self.reads_for(**waiter)));
+                self.waits.iter_mut().for_each(|wait| wait.may_have_news = true);
                 match ended {
                     Ok(_) => self.emit(Event::Indexed { at: seconds(self.now), title, address }),
                     Err(error) => self.complain(&error.context("cannot index a researched article")),

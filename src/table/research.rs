@@ -37,6 +37,8 @@ pub(super) struct Wait {
     /// Evidence has come since its last check.
     pub has_news: bool,
     pub has_had_news: bool,
+    /// Since its last check, an article was finished that its own searches may yet turn out to lead to.
+    pub may_have_news: bool,
     is_being_checked: bool,
     /// A request has had its reply, so a later answer is a card.
     replied: bool,
@@ -127,6 +129,7 @@ impl Table {
                 Waiter::Overheard(_) => self.mode() == Mode::Ambient,
                 Waiter::Request(id) => self.exchanges.is_current(id),
             };
+            wait.has_news |= wait.may_have_news && !is_expecting && !self.reads_for(waiter);
             let is_due = wait.due.is_some_and(|due| due <= self.now || !is_expecting);
             let is_worth_a_look = wait.has_news && !is_unskimmed && !(wait.fresh && wait.due.is_some());
             let is_hopeless =
@@ -137,6 +140,7 @@ impl Table {
             }
             if !wait.is_being_checked && (is_due || is_worth_a_look) {
                 (wait.due, wait.has_news, wait.is_being_checked) = (wait.due.filter(|_| !is_due), false, true);
+                wait.may_have_news = false;
                 self.check_again(&wait);
             }
             self.waits.push(wait);
@@ -192,6 +196,7 @@ impl Table {
             until,
             has_news: false,
             has_had_news: false,
+            may_have_news: false,
             is_being_checked: false,
             replied: false,
             ticket: Ticket::default(),
@@ -203,15 +208,23 @@ impl Table {
         if self.mode() == Mode::Wake || self.researcher.sources().is_empty() {
             return Vec::new();
         }
-        let mut talk = self.recent_talk(place);
-        talk.pop().map_or(Vec::new(), |said| research::queries(said, occasion, &talk, self.language()))
+        let (language, mut talk) = (self.language(), self.recent_talk(place));
+        let queries = talk.pop().map_or(Vec::new(), |said| research::queries(said, occasion, &talk, language));
+        if queries.is_empty() || self.calls_for_discretion(place.turn) { Vec::new() } else { queries }
+    }
+
+    /// Neither the rest of a turn nor what Kibitz was asked is among the talk before a sentence.
+    fn calls_for_discretion(&self, turn: Id) -> bool {
+        let questions = self.recent_questions();
+        let questions = questions.iter().map(|text| asked(text)).collect();
+        let talks = [self.recent_talk(Place { turn, sentence: usize::MAX }), questions];
+        talks.iter().any(|talk| research::calls_for_discretion(talk, self.language()))
     }
 
     pub(super) fn asked_queries(&self, question: &Claim) -> Vec<String> {
         if self.researcher.sources().is_empty() {
             return Vec::new();
         }
-        let asked = |text| Said { text, reading: None, lends: true };
         // A follow-up is also a line of the talk.
         let mut talk = self.recent_talk(Place { turn: Id::MAX, sentence: 0 });
         talk.pop_if(|said| said.text == question.text);
@@ -230,10 +243,14 @@ impl Table {
                 Some(line) => line.sentences.iter().map(|it| (it.text.as_str(), Some(it.reading))).collect(),
                 None => sentences::split(&turn.text, self.language()).into_iter().map(|text| (text, None)).collect(),
             };
-            said.truncate(if turn.id == place.turn { place.sentence + 1 } else { usize::MAX });
+            said.truncate(if turn.id == place.turn { place.sentence.saturating_add(1) } else { usize::MAX });
             talk.extend(said.into_iter().rev().map(|(text, reading)| Said { text, reading, lends }));
         }
         talk.reverse();
         talk
     }
+}
+
+fn asked(text: &str) -> Said<'_> {
+    Said { text, reading: None, lends: true }
 }

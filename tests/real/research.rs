@@ -85,6 +85,37 @@ fn claims_and_questions_get_their_evidence_and_private_talk_stays_here() {
 }
 
 #[test]
+fn health_in_a_request_or_later_in_the_turn_holds_a_claim_back() {
+    const DRUG: &str = "Tamoxifen was approved in 1977.";
+    let [alone, after_a_request, in_one_turn] = replay(
+        &wiki(Duration::ZERO),
+        &[],
+        [
+            &[(0, DRUG)],
+            &[(0, "Sherlock, what did I say about my cancer?"), (30, DRUG)],
+            &[(0, &format!("{DRUG} I take it for my cancer."))],
+        ],
+    );
+    assert_eq!(all(&alone, "query", "terms"), ["Tamoxifen"]);
+    let events = [after_a_request, in_one_turn].concat();
+    assert!(all(&events, "query", "terms").is_empty(), "{events:#?}");
+}
+
+#[test]
+fn a_search_engine_gets_one_query_and_its_private_result_is_not_fetched() {
+    let site = Loopback::start(0, |_| Response::html(200, "")).unwrap();
+    let answer = json!({"results": [{"url": site.address, "title": "Eiffel Tower"}]});
+    let searxng = Loopback::start(0, move |_| Response::json(200, &answer)).unwrap();
+    let [events] = replay(&wiki(Duration::from_millis(300)), &["--searxng", &searxng.address], [&[(0, CLAIM)]]);
+    let sent: Vec<_> = searxng.requests().iter().filter_map(|request| request.parameter("q")).collect();
+    assert_eq!(sent, ["Eiffel Tower"]);
+    assert!(all(&events, "query", "source").contains(&&json!("SearXNG")));
+    assert_eq!(all(&events, "trouble", "cause"), ["page_not_public"]);
+    assert!(site.requests().is_empty());
+    assert_one(&events, "spoke", "1889");
+}
+
+#[test]
 fn late_evidence_makes_a_card() {
     // A search and a fetch together outlast a question's patience.
     let wiki = wiki(Duration::from_millis(3500));
