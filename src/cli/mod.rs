@@ -73,7 +73,7 @@ pub fn complain(error: &anyhow::Error) -> ExitCode {
 
 #[derive(clap::Args, Debug)]
 struct LibraryOption {
-    /// Folder of documents: Markdown, text, HTML, PDF, DOCX, WebVTT, SRT [default: `library` in the data folder]
+    /// Folder of documents: Markdown, text, HTML, PDF, DOCX [default: `library` in the data folder]
     #[arg(long, value_name = "DIR")]
     library: Option<PathBuf>,
     /// Keep the vectors on this Qdrant server (its gRPC address); a key goes in KIBITZ_QDRANT_KEY

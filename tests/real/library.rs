@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use kibitz_eval::servers::loopback::{Loopback, Response};
 use tempfile::TempDir;
 
 use crate::cli::{json_lines, kibitz, printed};
@@ -34,6 +35,17 @@ fn a_verdict_does_not_depend_on_the_format_and_a_locked_file_is_named() {
         assert_eq!(Vec::from_iter(lines.iter().map(|line| &line["verdict"])), ["supported", "refuted"], "{name}");
         assert_eq!(lines[1]["source"]["title"], "Die Mühle am Fluss");
     }
+}
+
+#[test]
+fn a_qdrant_address_that_speaks_no_grpc_is_named_with_the_fix() {
+    let server = Loopback::start(0, |_| Response::html(200, "")).unwrap();
+    let output = kibitz(&TempDir::new().unwrap(), &["check", "--library", LIBRARY, "--qdrant", &server.address], b"");
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        !output.status.success() && complaint.contains(&server.address) && complaint.contains("gRPC port"),
+        "{complaint}"
+    );
 }
 
 #[test]
