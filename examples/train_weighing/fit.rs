@@ -24,6 +24,10 @@ pub struct Case {
 }
 
 impl Case {
+    pub fn has(&self, signal: &str) -> bool {
+        self.rows.iter().flat_map(|row| &row.signals.0).any(|(name, _)| name == signal)
+    }
+
     /// Without the signals whose names begin with `prefix`.
     pub fn without(&self, prefix: &str) -> Self {
         let kept =

@@ -13,6 +13,7 @@ mod overrides;
 pub mod pack;
 mod progress;
 mod runtime;
+mod shared;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ use serde::Deserialize;
 
 pub use error::{Error, Optional};
 pub use runtime::{Threads, keep_runtime_offline, threads};
+pub use shared::Shared;
 pub use store::{Status, Store};
 
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
@@ -39,6 +41,8 @@ pub enum Role {
     Hearing,
     Embedding,
     Ranking,
+    /// Marks the words of a passage that answer a question.
+    Reading,
     Judge,
     /// Larger than the judge, and asked only about what that one suspects.
     SecondJudge,
@@ -47,11 +51,12 @@ pub enum Role {
 }
 
 impl Role {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::VoiceActivity,
         Self::Hearing,
         Self::Embedding,
         Self::Ranking,
+        Self::Reading,
         Self::Judge,
         Self::SecondJudge,
         Self::Wording,
@@ -64,6 +69,7 @@ impl Role {
             Self::Hearing => "hearing",
             Self::Embedding => "embedding",
             Self::Ranking => "ranking",
+            Self::Reading => "reading",
             Self::Judge => "judge",
             Self::SecondJudge => "second-judge",
             Self::Wording => "wording",

@@ -12,8 +12,11 @@ use crate::knowledge::Passage;
 use crate::language::Language;
 use crate::language::quantities::{self, Kind};
 
+const READ: usize = 5;
 const EXAMINED: usize = 2;
-const MIGHT_ANSWER: f32 = 0.03;
+const MIGHT_ANSWER: f32 = 0.02;
+/// What each unit of the reader's margin adds to the log-odds by which passages are picked for the judge.
+const MARGIN_WEIGHT: f32 = 0.3;
 /// After an answer this sure, nobody should wait for a better one.
 const SURE: f32 = 0.8;
 
@@ -64,10 +67,18 @@ impl Inquiry<'_> {
         let wants_figure = matches!(wanted, Some(Wanted::Time | Wanted::Amount));
         answers.retain(|(_, (_, answer))| !wants_figure || answer.signals.get("has_wanted_value") > 0.0);
         answers.sort_by(|(_, a), (_, b)| b.0.total_cmp(&a.0));
+        let likely = answers.iter().take(READ).take_while(|(_, (might, _))| *might >= MIGHT_ANSWER).count();
+        let likely = &mut answers[..likely];
+        for (evidence, (_, answer)) in likely.iter_mut() {
+            self.mark_answer(evidence, answer)?;
+        }
+        let margin = |answer: &Answer| answer.signals.get("reader_margin");
+        let best_margin = likely.iter().map(|(_, (_, answer))| margin(answer)).fold(f32::MIN, f32::max);
+        let promise = |(might, answer): &(f32, Answer)| might.ln() + MARGIN_WEIGHT * margin(answer);
+        likely.sort_by(|a, b| promise(&b.1).total_cmp(&promise(&a.1)));
         // A passage on the right subject may still not say what the question takes for granted.
-        for (evidence, (_, answer)) in
-            answers.iter_mut().take(EXAMINED).filter(|(_, (might, _))| *might >= MIGHT_ANSWER)
-        {
+        for (evidence, (_, answer)) in likely.iter_mut().take(EXAMINED) {
+            answer.signals.set("reader_margin_behind_best", best_margin - margin(answer));
             let (judge, granted) =
                 (self.judge_for(evidence.hit.passage.language)?, grammar::presupposition(&evidence.focus, language));
             let relation = match self.second_opinion(&judge, &evidence.premise, &granted)? {
@@ -75,13 +86,27 @@ impl Inquiry<'_> {
                 None => self.relate(&judge, &evidence.premise, &granted)?,
             };
             answer.signals.set_relation("granted", relation);
-            (answer.score, answer.examined) =
-                (WEIGHINGS.answers.probability(&answer.signals) * answer.signals.trust(), true);
+            let was_read = answer.signals.get("reader_asked") > 0.0;
+            let weighing = if was_read { &WEIGHINGS.answers } else { &WEIGHINGS.answers_unread };
+            (answer.score, answer.examined) = (weighing.probability(&answer.signals) * answer.signals.trust(), true);
             if answer.score >= SURE {
                 break;
             }
         }
         Ok(answers.into_iter().map(|(_, (_, answer))| answer).collect())
+    }
+
+    fn mark_answer(&mut self, evidence: &Evidence, answer: &mut Answer) -> Result<()> {
+        let Some(extract) = self.extract(&evidence.focus, evidence)? else { return Ok(()) };
+        let (passage, marked) = (&evidence.hit.passage, extract.text.as_str());
+        let (known, all) = Vocabulary::of(&evidence.whole, self.language).overlap(marked);
+        answer.signals.set_extract(&extract);
+        answer.signals.set("reader_marks_sentence_before", !passage.text.contains(marked));
+        answer.signals.set("reader_marks_nothing_new", known == all);
+        if extract.margin > 0.0 && passage.text.contains(marked) {
+            answer.source.excerpt = excerpt(&passage.text, &evidence.focus, Some(marked), passage.language);
+        }
+        Ok(())
     }
 }
 

@@ -1,9 +1,6 @@
 //! Holds a claim against each passage that bears on it, in three ever dearer rounds.
 //!
-//! Cheap signals pick the passages. The judge reads those. For the ones that it suspects, repairs are tried and the
-//! second judge is asked.
-
-use std::collections::HashMap;
+//! Cheap signals pick the passages. The judge reads those. The ones that it suspects go on to `examination`.
 
 use anyhow::Result;
 
@@ -11,29 +8,18 @@ use super::calibration::Judge;
 use super::evidence::Evidence;
 use super::excerpt::excerpt;
 use super::judge::FOLLOWS;
-use super::repair::{self, Fix, Repair, Stated};
+use super::repair::{self, Fix, Stated};
 use super::weighing::WEIGHINGS;
 use super::{Claim, Inquiry, Quotation, Signals, grammar};
 use crate::language::quantities::{self, Agreement};
-use crate::text_models::{Relation, similarity};
+use crate::text_models::Relation;
 
 const PASSAGES_JUDGED: usize = 3;
 const SUSPECTS: usize = 2;
 /// Below this probability of bearing on the claim, a passage is not read.
 const BEARS: f32 = 0.03;
-/// From this one on, it gets the closer look whatever the judge says.
-const SURELY_BEARS: f32 = 0.6;
-/// Below this much contradiction, only a number that differs is worth a closer look.
-const SUSPECT: f32 = 0.15;
 /// A passage that the ranker puts no further behind may be the one that was meant.
 const RIVAL_MARGIN: f32 = 4.0;
-const REPAIRS_TRIED: usize = 2;
-/// Bounds the work on a sentence that is a list of names.
-const NAME_PAIRS_COMPARED: usize = 16;
-/// What standing after the same word adds to the likeness of two names.
-const SAME_NEIGHBOUR: f32 = 0.1;
-/// A repair that follows as surely as this is said aloud as "X, not Y".
-const SURE_REPAIR: f32 = 0.9;
 /// Fewer words than this, such as a bare name, follow from anything.
 const WORDS_OF_A_STATEMENT: usize = 3;
 
@@ -44,11 +30,14 @@ pub struct Assessment {
     pub claim: String,
     /// The rest of the sentence is only chatter.
     pub is_all_that_was_claimed: bool,
+    /// It has an excerpt once it supports the claim or is suspected.
     pub source: Quotation,
     pub fix: Option<Fix>,
     /// Those of the first round, and those of all rounds.
     pub first_signals: Signals,
     pub signals: Signals,
+    /// How likely it is to bear on the claim, by the first round.
+    pub bears: f32,
     /// Whether it got as far as the last round.
     pub suspected: bool,
     pub supports: bool,
@@ -57,11 +46,10 @@ pub struct Assessment {
 }
 
 /// What the judge makes of a passage at first sight.
-struct Reading {
-    /// The claim as it was shown to the judge, and as it was said.
-    aligned: String,
-    said: String,
-    relation: Relation,
+pub(super) struct FirstReading {
+    /// The claim with the source's own figures where they agree.
+    pub aligned: String,
+    pub relation: Relation,
 }
 
 impl Inquiry<'_> {
@@ -79,16 +67,12 @@ impl Inquiry<'_> {
         evidence: &[Evidence],
         trial: Option<&Judge>,
     ) -> Result<Vec<Assessment>> {
-        let first_look = |one| {
-            let assessment = self.first_look(one, claim, evidence);
-            (WEIGHINGS.bears.probability(&assessment.signals), one, assessment)
-        };
-        let mut all: Vec<_> = evidence.iter().map(first_look).collect();
-        all.retain(|(.., assessment)| assessment.signals.is_anchored());
-        all.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut all: Vec<_> = evidence.iter().map(|one| (one, self.first_look(one, claim, evidence))).collect();
+        all.retain(|(_, assessment)| assessment.signals.is_anchored());
+        all.sort_by(|a, b| b.1.bears.total_cmp(&a.1.bears));
 
         let mut read = Vec::new();
-        for (_, evidence, assessment) in all.iter_mut().take(PASSAGES_JUDGED).filter(|(bears, ..)| *bears >= BEARS) {
+        for (evidence, assessment) in all.iter_mut().take(PASSAGES_JUDGED).filter(|(_, it)| it.bears >= BEARS) {
             let loaded = trial.is_none().then(|| self.judge_for(evidence.hit.passage.language)).transpose()?;
             let Some(judge) = trial.or(loaded.as_deref()) else { continue };
             let reading = self.read_passage(judge, evidence, assessment)?;
@@ -97,6 +81,8 @@ impl Inquiry<'_> {
                 assessment.supports = second.is_none_or(|second| second.entailment >= FOLLOWS);
             }
             if assessment.supports {
+                let passage = &evidence.hit.passage;
+                assessment.source.excerpt = excerpt(&passage.text, &evidence.focus, None, passage.language);
                 read.clear();
                 break;
             }
@@ -140,12 +126,11 @@ impl Inquiry<'_> {
             [grammar::is_negated(&evidence.focus, language), grammar::is_negated(&passage.text, passage.language)];
         signals.set("only_claim_is_negated", negated == [true, false]);
         signals.set("only_passage_is_negated", negated == [false, true]);
-        let excerpt = excerpt(&passage.text, &evidence.focus, None, passage.language);
-        let source = Quotation { passage: passage.clone(), excerpt };
         Assessment {
             claim: evidence.focus.clone(),
             is_all_that_was_claimed: evidence.rest_is_chatter,
-            source,
+            source: Quotation { passage: passage.clone(), excerpt: String::new() },
+            bears: WEIGHINGS.bears.probability(&signals),
             fix: None,
             first_signals: signals.clone(),
             signals,
@@ -156,12 +141,12 @@ impl Inquiry<'_> {
     }
 
     /// The false word may lie in a clause that shares nothing with the passage, so the whole sentence gets a look too.
-    fn read_passage(&mut self, judge: &Judge, evidence: &Evidence, assessment: &mut Assessment) -> Result<Reading> {
+    fn read_passage(&mut self, judge: &Judge, evidence: &Evidence, assessment: &mut Assessment) -> Result<FirstReading> {
         let Evidence { hit, premise, vocabulary, focus, whole, .. } = evidence;
         let (language, stated) = (self.language, Stated::new(premise, hit.passage.language));
         let mut read = |said: &String| {
             let aligned = repair::with_agreeing_numbers(said, &stated, language);
-            anyhow::Ok(Reading { relation: self.relate(judge, premise, &aligned)?, aligned, said: said.clone() })
+            anyhow::Ok(FirstReading { relation: self.relate(judge, premise, &aligned)?, aligned })
         };
         let reading = read(focus)?;
         let follows = reading.relation.entailment >= FOLLOWS;
@@ -183,110 +168,4 @@ impl Inquiry<'_> {
             follows && numbers_agree && names_agree && is_statement && vocabulary.overlap(focus).0 > 1;
         Ok(reading)
     }
-
-    fn examine(
-        &mut self,
-        judge: &Judge,
-        evidence: &Evidence,
-        assessment: &mut Assessment,
-        reading: &Reading,
-    ) -> Result<()> {
-        let (Evidence { hit, premise, vocabulary, .. }, Reading { aligned, said, relation }) = (evidence, reading);
-        let (language, passage) = (self.language, &hit.passage);
-        let stated = Stated::new(&passage.text, passage.language);
-        let numbers = repair::of_numbers(aligned, &stated, language);
-        let names = repair::of_names(aligned, &stated, vocabulary, language);
-        // The judge often overlooks a name that stands where the source has another.
-        let is_swapped = names.iter().any(|it| it.has_same_neighbour);
-        let is_likely = WEIGHINGS.bears.probability(&assessment.first_signals) >= SURELY_BEARS;
-        if numbers.is_empty() && relation.contradiction < SUSPECT && !is_swapped && !is_likely {
-            return Ok(());
-        }
-        let mut repaired = self.best_repair(judge, premise, numbers)?;
-        if repaired.as_ref().is_none_or(|(repaired, _)| repaired.contradiction > 0.5) {
-            let names = self.most_alike(names)?;
-            let renamed = self.best_repair(judge, premise, names)?;
-            repaired = repaired.into_iter().chain(renamed).max_by(|a, b| merit(&a.0).total_cmp(&merit(&b.0)));
-        }
-        let signals = &mut assessment.signals;
-        let is_repaired = repaired.as_ref().is_some_and(|(repaired, _)| repaired.entailment >= FOLLOWS);
-        signals.set("tied_by_a_guess", evidence.shares_only_its_referent && !is_repaired);
-        signals.set_relation("claim", *relation);
-        signals.set_relation("reversed", self.relate(judge, aligned, &passage.text)?);
-        if let Some(second) = self.second_opinion(judge, premise, aligned)? {
-            signals.set_relation("second", second);
-        }
-        match &repaired {
-            Some((repaired, repair)) => {
-                let name = if repair.fix.is_number { "number_repaired" } else { "name_repaired" };
-                signals.set(name, true);
-                signals.set(&format!("{name}_follows"), repaired.entailment);
-                signals.set(
-                    &format!("{name}_ends_contradiction"),
-                    relation.contradiction * (1.0 - repaired.contradiction),
-                );
-                signals
-                    .set("repair_gains_relevance", self.rank(&repair.claim, premise)? - self.rank(aligned, premise)?);
-                signals.set_relation("repaired", *repaired);
-                let others = grammar::terms(&repair.claim, language).into_iter().filter(|term| term.start > 0);
-                let others = others.filter(|term| !vocabulary.has_name(&repair.claim[term.clone()])).count();
-                signals.set(&format!("{name}_beside_other_names"), others > 0);
-                let (shared, all) = vocabulary.overlap(&repair.claim);
-                signals.set("repaired_coverage", shared as f32 / all.max(1) as f32);
-                signals.set("same_neighbour", repair.has_same_neighbour);
-            }
-            None => signals.set("unrepaired_contradiction", relation.contradiction),
-        }
-        let weighing = if judge.second.is_some() { &WEIGHINGS.refutes } else { &WEIGHINGS.refutes_alone };
-        (assessment.score, assessment.suspected) = (weighing.probability(signals) * signals.trust(), true);
-        assessment.fix =
-            repaired.filter(|(repaired, _)| repaired.contradiction < 0.5).map(|(repaired, Repair { fix, .. })| {
-                let is_clear = fix.is_number || grammar::of(language).capitals_mark_names;
-                Fix { is_sure: is_clear && repaired.entailment.min(relation.contradiction) >= SURE_REPAIR, ..fix }
-            });
-        let key = assessment.fix.as_ref().map(|fix| fix.right.as_str());
-        assessment.source.excerpt = excerpt(&passage.text, said, key, passage.language);
-        Ok(())
-    }
-
-    fn best_repair(
-        &mut self,
-        judge: &Judge,
-        premise: &str,
-        repairs: Vec<Repair>,
-    ) -> Result<Option<(Relation, Repair)>> {
-        let mut best: Option<(Relation, Repair)> = None;
-        for repair in repairs.into_iter().take(REPAIRS_TRIED) {
-            let relation = self.relate(judge, premise, &repair.claim)?;
-            if best.as_ref().is_none_or(|(best, _)| merit(&relation) > merit(best)) {
-                best = Some((relation, repair));
-            }
-        }
-        Ok(best)
-    }
-
-    /// Swaps of like for like first: a city for a city, a person for a person.
-    fn most_alike(&mut self, mut repairs: Vec<Repair>) -> Result<Vec<Repair>> {
-        if repairs.len() <= REPAIRS_TRIED {
-            return Ok(repairs);
-        }
-        repairs.sort_by_key(|repair| !repair.has_same_neighbour);
-        repairs.truncate(NAME_PAIRS_COMPARED);
-        let mut embeddings = HashMap::new();
-        for name in repairs.iter().flat_map(|repair| [&repair.fix.wrong, &repair.fix.right]) {
-            if !embeddings.contains_key(name) {
-                embeddings.insert(name.clone(), self.embed(name)?);
-            }
-        }
-        let likeness = |Repair { fix, has_same_neighbour, .. }: &Repair| {
-            similarity(&embeddings[&fix.wrong], &embeddings[&fix.right])
-                + if *has_same_neighbour { SAME_NEIGHBOUR } else { 0.0 }
-        };
-        repairs.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
-        Ok(repairs)
-    }
-}
-
-fn merit(repaired: &Relation) -> f32 {
-    repaired.entailment - repaired.contradiction
 }

@@ -1,9 +1,10 @@
 //! Thresholds belong to a model. A judge that has none in the manifest has to earn one.
 
 use std::fs;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use kibitz_models::{Optional, Request, Role};
+use kibitz_models::{Model, Request, Role};
 use serde::{Deserialize, Serialize};
 
 use super::{Claim, Inquiry, Sense};
@@ -42,7 +43,7 @@ struct Calibration {
 
 pub(super) struct Judge {
     pub model: Entailment,
-    pub second: Option<Entailment>,
+    pub second: Option<Arc<(Entailment, Model)>>,
     /// The score from which a claim counts as refuted.
     pub threshold: f32,
     /// Until a judge is proven, its verdicts are cards and not speech.
@@ -55,13 +56,11 @@ impl Judge {
     pub fn load(sense: &Sense, language: Language) -> Result<Self> {
         let request = |role| Request::new(role).language(language.code());
         let (model, about) = sense.store.load::<Entailment>(request(Role::Judge))?;
-        let (second, about_second) = sense.store.load::<Entailment>(request(Role::SecondJudge)).optional()?.unzip();
-        let fallback =
-            (about.fallback || about_second.as_ref().is_none_or(|it| it.fallback)).then(|| about.name.clone());
-        let mut judge = Self { model, second, threshold: LOWEST_THRESHOLD, proven: false, fallback };
-
+        let second = sense.second_judges.load(&sense.store, request(Role::SecondJudge))?;
+        let fallback = (about.fallback || second.as_ref().is_none_or(|it| it.1.fallback)).then(|| about.name.clone());
         // The manifest has a threshold for each bench that was measured: the judge alone, or with a second one.
-        let bench = about_second.map_or_else(|| "alone".to_owned(), |second| second.name);
+        let bench = second.as_ref().map_or_else(|| "alone".to_owned(), |second| second.1.name.clone());
+        let mut judge = Self { model, second, threshold: LOWEST_THRESHOLD, proven: false, fallback };
         let calibration = match about.thresholds.get(&format!("{language} {bench}")) {
             Some(&threshold) => Calibration { threshold, proven: true },
             None => {

@@ -9,8 +9,8 @@ use crate::knowledge::{Hit, Passage, Query};
 use crate::language::{Language, quantities, words};
 
 const SEARCHED: usize = 7;
-/// Further hits for the sentence with a name in place of its pronoun.
-const SEARCHED_BY_NAME: usize = 4;
+/// Further hits for the sentence with a name in place of its pronoun, and for its gist.
+const SEARCHED_AGAIN: usize = 4;
 /// After this many of the best hits, the next sentence is read too if it leans on them.
 const FOLLOWED: usize = 2;
 /// Below this similarity, a passage shares words with the sentence only by chance.
@@ -27,6 +27,10 @@ pub(super) struct Evidence {
     pub rest_is_chatter: bool,
     /// As it was said, the sentence has no word of the passage and no number.
     pub shares_only_its_referent: bool,
+    /// How many content words of `focus` the passage has, and how many there are.
+    pub overlap: (usize, usize),
+    pub shared_with_context: usize,
+    pub title_was_said: bool,
     /// The ranker's logit.
     pub relevance: f32,
 }
@@ -48,8 +52,13 @@ impl Inquiry<'_> {
         let before: Vec<&str> = before.iter().map(String::as_str).collect();
         let mut hits = self.hits(&sentence, &before, SEARCHED)?;
         let is_in_library = |name: &str| self.is_in_library(name);
-        if let Resolution::Named(named) = referents::resolve(&sentence, &before, is_in_library, language) {
-            hits.extend(self.hits(&named, &before, SEARCHED_BY_NAME)?);
+        let named = match referents::resolve(&sentence, &before, is_in_library, language) {
+            Resolution::Named(named) => Some(named),
+            Resolution::AsSaid | Resolution::SomeoneElse => None,
+        };
+        let gist = focus::gist(named.as_ref().unwrap_or(&sentence), language);
+        for other in named.iter().chain(&gist) {
+            hits.extend(self.hits(other, &before, SEARCHED_AGAIN)?);
         }
         hits.sort_by(|a, b| a.passage.id.cmp(&b.passage.id).then(b.score.total_cmp(&a.score)));
         hits.dedup_by_key(|hit| hit.passage.id);
@@ -90,7 +99,11 @@ impl Inquiry<'_> {
             && !vocabulary.has_any(sentence)
             && quantities::find(sentence, language).is_empty();
         let relevance = self.rank(&focus, &premise)?;
+        let context = before.join(" ");
         Ok(Some(Evidence {
+            overlap: vocabulary.overlap(&focus),
+            shared_with_context: vocabulary.overlap(&context).0,
+            title_was_said: Vocabulary::of(&format!("{context} {whole}"), language).has_any(&hit.passage.title),
             hit,
             premise,
             vocabulary,

@@ -24,6 +24,7 @@ pub(crate) struct Grammar {
     pub clitics: HashMap<String, String>,
     pub cleft_words: WordSet,
     pub demonstratives: WordSet,
+    pub after_articles: WordSet,
     pub back_references: WordSet,
     pub speakers: WordSet,
     own: WordSet,
@@ -38,6 +39,15 @@ pub(crate) struct Grammar {
     openers: WordSet,
     asks: Vec<Asks>,
     stand_ins: HashMap<String, String>,
+    pub in_place_of: InPlaceOf,
+}
+
+/// What takes the place of a value when a statement is turned into a question for it.
+#[derive(Deserialize)]
+pub(super) struct InPlaceOf {
+    pub year: String,
+    pub amount: String,
+    pub name: String,
 }
 
 #[derive(Deserialize)]

@@ -7,13 +7,15 @@ use anyhow::Result;
 
 use super::Sense;
 use super::calibration::Judge;
+use super::evidence::Evidence;
 use crate::knowledge::{Hit, Query};
 use crate::language::Language;
-use crate::text_models::Relation;
+use crate::text_models::{Extract, Relation};
 
 /// Per word on the reference machine (docs/architecture.md). Short texts count as `MIN_WORDS`.
 const EMBED_COST: Duration = Duration::from_micros(400);
 const RANK_COST: Duration = Duration::from_micros(350);
+const READ_COST: Duration = Duration::from_micros(600);
 const JUDGE_COST: Duration = Duration::from_micros(1500);
 const SECOND_JUDGE_COST: Duration = Duration::from_micros(5000);
 const MIN_WORDS: usize = 10;
@@ -55,6 +57,14 @@ impl<'a> Inquiry<'a> {
         self.sense.ranker()?.score(query, passage)
     }
 
+    /// `None` if no reader knows the language, or the passage is in another.
+    pub(super) fn extract(&mut self, question: &str, evidence: &Evidence) -> Result<Option<Extract>> {
+        let reader = self.sense.reader(self.language)?;
+        let Some(reader) = reader.filter(|_| evidence.hit.passage.language == self.language) else { return Ok(None) };
+        self.spend(READ_COST, &[question, &evidence.premise]);
+        reader.0.extract(question, &evidence.premise)
+    }
+
     /// Every judge knows English, so between two languages the other one's judge knows both.
     pub(super) fn judge_for(&self, source: Language) -> Result<Arc<Judge>> {
         self.sense.judge(if source == Language::ENGLISH { self.language } else { source })
@@ -73,6 +83,6 @@ impl<'a> Inquiry<'a> {
     ) -> Result<Option<Relation>> {
         let Some(second) = &judge.second else { return Ok(None) };
         self.spend(SECOND_JUDGE_COST, &[premise, hypothesis]);
-        second.judge(premise, hypothesis).map(Some)
+        second.0.judge(premise, hypothesis).map(Some)
     }
 }

@@ -5,6 +5,7 @@ mod answer;
 mod assessment;
 mod calibration;
 mod evidence;
+mod examination;
 mod excerpt;
 mod focus;
 pub(crate) mod grammar;
@@ -23,7 +24,7 @@ pub mod weighing;
 use std::sync::Arc;
 
 use anyhow::Result;
-use kibitz_models::{Request, Role, Store};
+use kibitz_models::{Model, Optional, Request, Role, Shared, Store};
 
 pub use answer::{Answer, Quotation};
 pub use assessment::Assessment;
@@ -37,7 +38,7 @@ pub use signals::Signals;
 
 use crate::knowledge::Library;
 use crate::language::Language;
-use crate::text_models::{Embedder, Ranker, similarity};
+use crate::text_models::{Embedder, Entailment, Ranker, Reader, similarity};
 use crate::work::OnDemand;
 use calibration::Judge;
 use triage::Triage;
@@ -48,7 +49,9 @@ pub struct Sense {
     embedder: Arc<Embedder>,
     triage: Triage,
     ranker: OnDemand<(), Ranker>,
+    readers: OnDemand<Language, Option<Arc<(Reader, Model)>>>,
     judges: OnDemand<Language, Judge>,
+    second_judges: Shared<Entailment>,
     /// Embeddings of the personas' topics.
     topics: OnDemand<String, Vec<f32>>,
     library: Library,
@@ -62,7 +65,9 @@ impl Sense {
             embedder,
             triage,
             ranker: OnDemand::default(),
+            readers: OnDemand::default(),
             judges: OnDemand::default(),
+            second_judges: Shared::default(),
             topics: OnDemand::default(),
             library,
         }
@@ -75,6 +80,7 @@ impl Sense {
     /// Loads now what the first claim in `language` would otherwise wait for.
     pub fn prepare(&self, language: Language) -> Result<()> {
         self.ranker()?;
+        self.reader(language)?;
         self.judge(language).map(drop)
     }
 
@@ -97,6 +103,12 @@ impl Sense {
 
     fn ranker(&self) -> Result<Arc<Ranker>> {
         self.ranker.get((), || Ok(self.store.load(Request::new(Role::Ranking))?.0))
+    }
+
+    fn reader(&self, language: Language) -> Result<Option<Arc<(Reader, Model)>>> {
+        let request = Request::new(Role::Reading).language(language.code());
+        let reader = self.readers.get(language, || Ok(self.store.load(request).optional()?.map(Arc::new)))?;
+        Ok(Option::clone(&reader))
     }
 
     fn judge(&self, language: Language) -> Result<Arc<Judge>> {

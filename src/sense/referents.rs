@@ -77,8 +77,11 @@ fn is_pronoun(words: &[Word], language: Language) -> bool {
     let grammar = grammar::of(language);
     let Some((word, following)) = words.split_first() else { return false };
     let bare = without_clitic(word);
-    let is_article = following.first().is_some_and(|next| !next.is_small(language))
-        && following.iter().take(2).any(Word::is_capitalised);
+    let is_article = following.first().is_some_and(|next| {
+        grammar.after_articles.contains(&next.lower)
+            || next.text.starts_with(|c: char| c.is_ascii_digit())
+            || !next.is_small(language) && following.iter().take(2).any(Word::is_capitalised)
+    });
     // The "it" of "it was Marconi who ..." stands for nothing.
     let is_cleft = following.iter().take(CLEFT_WORDS).skip(2).any(|word| grammar.cleft_words.contains(&word.lower));
     grammar.person_pronouns.contains(bare)

@@ -4,18 +4,19 @@ use super::evidence::Evidence;
 use super::vocabulary::Vocabulary;
 use super::{Claim, grammar, referents};
 use crate::language::Language;
-use crate::text_models::Relation;
+use crate::text_models::{Extract, Relation};
 
 /// Probabilities below this are noise.
 const FLOOR: f32 = 1e-4;
 /// In log-odds. A model's last bit of certainty is worth another amount than its first.
 const BEYOND_DOUBT: f32 = 4.0;
+/// In log-odds too.
+const WIDEST_MARGIN: f32 = 12.0;
 
 const SIMILAR: f32 = 0.25;
 const RELEVANT: f32 = -2.0;
 const BARELY_RELEVANT: f32 = -5.0;
 const FAR_FETCHED: f32 = 0.7;
-const GUESSED: f32 = 0.6;
 
 /// A signal that is absent counts as zero.
 #[derive(Clone, Debug, Default)]
@@ -41,10 +42,6 @@ impl Signals {
     pub(super) fn trust(&self) -> f32 {
         let relevance_needed = if self.get("only_one_shared_word") > 0.0 { RELEVANT } else { BARELY_RELEVANT };
         let is_close = self.get("similarity") >= SIMILAR && self.get("relevance") >= relevance_needed;
-        // A name put in for a pronoun is a guess, and cannot be all that ties the two together.
-        if self.get("tied_by_a_guess") > 0.0 {
-            return GUESSED;
-        }
         let is_bare_denial = self.get("only_one_shared_word") > 0.0
             && (self.get("unrepaired_contradiction") > 0.0 || self.get("repaired_contradicts") > 0.5);
         if !is_bare_denial && (is_close || self.get("title_was_said") > 0.0) { 1.0 } else { FAR_FETCHED }
@@ -60,17 +57,22 @@ impl Signals {
         self.set(&format!("{name}_contradicts_beyond_doubt"), (odds(contradiction) - BEYOND_DOUBT).max(0.0));
     }
 
+    pub(super) fn set_extract(&mut self, Extract { margin, .. }: &Extract) {
+        self.set("reader_asked", true);
+        self.set("reader_margin", margin.clamp(-WIDEST_MARGIN, WIDEST_MARGIN));
+        self.set("reader_finds_answer", *margin > 0.0);
+    }
+
     /// Whether the passage is about the same thing as what was `said`. `rivals` are all passages found for it.
     pub(super) fn of_aboutness(evidence: &Evidence, said: &Claim, rivals: &[Evidence], language: Language) -> Self {
-        let Evidence { hit, vocabulary, focus, whole, relevance, .. } = evidence;
+        let Evidence { hit, vocabulary, focus, whole, relevance, shared_with_context, title_was_said, .. } = evidence;
         let best = |measure: fn(&Evidence) -> f32| rivals.iter().map(measure).fold(measure(evidence), f32::max);
         let count = |count: usize| (count as f32).ln_1p();
-        let (shared, all) = vocabulary.overlap(focus);
+        let (shared, all) = evidence.overlap;
         let own = Vocabulary::of(&format!("{} {}", hit.passage.title, hit.passage.text), language).overlap(focus).0;
-        let context = said.before.join(" ");
         let names = grammar::terms(focus, language).into_iter().map(|term| &focus[term]);
         let (known, unknown): (Vec<_>, Vec<_>) = names.partition(|name| vocabulary.has_name(name));
-        let most_shared = best(|it| it.vocabulary.overlap(&it.focus).0 as f32);
+        let most_shared = best(|it| it.overlap.0 as f32);
 
         let mut signals = Self::default();
         signals.set("relevance", *relevance);
@@ -84,9 +86,10 @@ impl Signals {
         signals.set("shared_only_with_sentence_before", count(shared.saturating_sub(own)));
         signals
             .set("has_sentence_before", evidence.premise.len() > hit.passage.title.len() + hit.passage.text.len() + 2);
-        signals
-            .set("title_was_said", Vocabulary::of(&format!("{context} {whole}"), language).has_any(&hit.passage.title));
-        signals.set("shared_with_context", count(vocabulary.overlap(&context).0));
+        signals.set("title_was_said", *title_was_said);
+        signals.set("another_title_was_said", !title_was_said && rivals.iter().any(|it| it.title_was_said));
+        signals.set("shared_with_context", count(*shared_with_context));
+        signals.set("context_behind_best", best(|it| it.shared_with_context as f32) - *shared_with_context as f32);
         signals.set("known_names", count(known.len()));
         signals.set("other_names", count(unknown.len()));
         let (shared_by_whole, all_of_whole) = vocabulary.overlap(whole);
@@ -102,7 +105,7 @@ impl Signals {
             "pronoun_after_acquaintance",
             last_turn.is_some_and(|turn| grammar::is_about_acquaintances(turn, language)),
         );
-        signals.set("nothing_in_common_but_the_focus", !vocabulary.has_any(&context) && known.is_empty());
+        signals.set("nothing_in_common_but_the_focus", *shared_with_context == 0 && known.is_empty());
         signals.set("is_short", all <= 2);
         signals.set("open_pronoun", referents::has_pronoun(focus, language));
         signals.set("about_speakers", grammar::is_about_speakers(focus, language));

@@ -35,7 +35,7 @@ pub struct Rows {
 }
 
 pub struct Encoder {
-    tokenizer: Tokenizer,
+    pub tokenizer: Tokenizer,
     session: Mutex<Session>,
 }
 
@@ -54,7 +54,7 @@ impl Encoder {
         self.run(&self.tokenizer.pair(first, second)?)
     }
 
-    fn run(&self, tokens: &Encoding) -> Result<Rows> {
+    pub fn run(&self, tokens: &Encoding) -> Result<Rows> {
         let mut session = self.session.lock();
         let mut inputs = Vec::new();
         for name in session.inputs().iter().map(|input| input.name()) {

@@ -18,6 +18,8 @@ pub struct Sentences {
     pub unrelated: String,
     /// Answered by `fact`.
     pub question: String,
+    /// A word of its answer.
+    pub answer: String,
 }
 
 /// The languages in which a model is checked.

@@ -1,5 +1,6 @@
 //! Turns people's words into a model's tokens.
 
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
@@ -43,6 +44,10 @@ impl Tokenizer {
         self.encode((self.tidy(first), self.tidy(second)).into())
     }
 
+    pub fn decode(&self, ids: &[u32]) -> Result<String> {
+        self.inner.decode(ids, &Default::default()).map_err(|error| anyhow!("cannot spell tokens: {error}"))
+    }
+
     fn encode(&self, inputs: Inputs) -> Result<Encoding> {
         let encodings = self.inner.encode(inputs, &self.options).wait();
         encodings.map_err(|error| anyhow!("cannot tokenise: {error}"))?.pop().context("the tokenizer gave no result")
@@ -52,6 +57,12 @@ impl Tokenizer {
     fn tidy(&self, text: &str) -> String {
         text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1).take(self.max_chars).collect()
     }
+}
+
+/// Where the second text of a pair lies: between its last two separators.
+pub fn second_text(pair: &Encoding) -> Range<usize> {
+    let Some((separator, ids)) = pair.ids().split_last() else { return 0..0 };
+    ids.iter().rposition(|id| id == separator).map_or(0, |at| at + 1)..ids.len()
 }
 
 /// SentencePiece vocabularies list `</s>` or `[SEP]` as pieces too, with the best score, so a text that

@@ -1,4 +1,4 @@
-//! Packs BERT and XLM-RoBERTa models. A classifier yields `logits`, a bare encoder `last_hidden_state`.
+//! Packs BERT and XLM-RoBERTa models. A classifier or reader yields `logits`, a bare encoder `last_hidden_state`.
 
 use std::path::Path;
 
@@ -43,12 +43,15 @@ pub fn pack(source: &Path, out: &Path) -> Result<(), BoxError> {
     let encoder = Encoder::open(source, prefix)?;
     let embeddings = embeddings(&encoder, first_position)?;
 
-    if config.architectures.iter().any(|name| name.ends_with("ForSequenceClassification")) {
+    let is_for = |task: &str| config.architectures.iter().any(|name| name.ends_with(task));
+    if is_for("ForSequenceClassification") {
         let first = encoder.layers(embeddings, &Plain, Keep::FirstToken)?;
         match config.model_type {
             Family::Bert => encoder.classify(first, &encoder.name("pooler.dense"), "Tanh", "classifier")?,
             Family::Roberta => encoder.classify(first, "classifier.dense", "Tanh", "classifier.out_proj")?,
         }
+    } else if is_for("ForQuestionAnswering") {
+        encoder.mark_spans(encoder.layers(embeddings, &Plain, Keep::AllTokens)?)?;
     } else {
         let tokens = encoder.layers(embeddings, &Plain, Keep::AllTokens)?;
         encoder.graph.output("last_hidden_state", tokens, &[1, ANY, encoder.config.hidden_size as i64]);

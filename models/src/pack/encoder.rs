@@ -142,6 +142,13 @@ impl Encoder {
         Ok(())
     }
 
+    /// Ends the graph with two scores for each of `tokens`: that an answer starts there, and that it ends there.
+    pub fn mark_spans(&self, tokens: Value) -> Result<(), BoxError> {
+        let Dense { weight, bias } = self.dense("qa_outputs", 2, self.config.hidden_size)?;
+        self.graph.output("logits", self.graph.linear(tokens, &weight, Some(&bias), Precision::Float), &[1, ANY, 2]);
+        Ok(())
+    }
+
     /// Writes the folder in the layout of an ordinary ONNX export.
     pub fn save(self, source: &Path, out: &Path) -> Result<(), BoxError> {
         for file in ["config.json", "tokenizer.json"] {
