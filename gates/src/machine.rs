@@ -71,6 +71,11 @@ impl Gates {
         actions
     }
 
+    /// When the floor is free for a contribution of this kind, if nobody speaks before.
+    pub fn lull(&self, kind: Kind) -> Option<Time> {
+        self.timing.opens(kind)
+    }
+
     /// The next moment at which time alone can change a decision.
     pub fn deadline(&self) -> Option<Time> {
         let moments = self.held.iter().filter(|held| !held.shelved).flat_map(|held| {

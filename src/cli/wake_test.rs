@@ -53,7 +53,7 @@ pub fn run(Args { name, language, save }: &Args) -> Result<()> {
         for sentence in &SENTENCES.get(language).calls {
             let speech = voice.speak_all(&sentence.replace("{name}", name))?;
             let speech = audio::resample(&speech, voice::SAMPLE_RATE, ears::SAMPLE_RATE)?;
-            let heard = recognizer.transcribe(&speech)?.text;
+            let heard = recognizer.transcribe_after(&[], &speech, known.get(..1).unwrap_or_default())?.text;
             let called = find_call(&heard, &[&known], language).is_some();
             writeln!(out, "{:<7}{:<10}{heard}", if called { "heard" } else { "missed" }, voice.name())?;
             (calls, tries) = (calls + usize::from(called), tries + 1);

@@ -27,14 +27,14 @@ pub struct Recognizer {
 impl Recognizer {
     /// The words in a clip of at most 32 s; none if it is only noise.
     pub fn transcribe(&self, samples: &[f32]) -> Result<Transcript> {
-        self.transcribe_after(&[], samples)
+        self.transcribe_after(&[], samples, &[])
     }
 
     /// The words in `samples`, heard as the sequel of `lead_in`.
     ///
     /// Parakeet cannot be told the language, and often guesses wrong on a short clip. The speech before the clip keeps
-    /// it to the table's language, and lets a sentence go on across a pause.
-    pub fn transcribe_after(&self, lead_in: &[f32], samples: &[f32]) -> Result<Transcript> {
+    /// it to the table's language, and lets a sentence go on across a pause. `names` get the benefit of the doubt.
+    pub fn transcribe_after(&self, lead_in: &[f32], samples: &[f32], names: &[String]) -> Result<Transcript> {
         ensure!(
             lead_in.len() + samples.len() <= LONGEST_CLIP,
             "the clip is longer than 32 s; cut it into segments first"
@@ -44,20 +44,20 @@ impl Recognizer {
         if sounding < SHORTEST_CLIP {
             return Ok(Transcript::default());
         }
-        let mut transcript = self.decode(lead_in, &samples[..sounding])?;
+        let mut transcript = self.decode(lead_in, &samples[..sounding], names)?;
         if transcript.words.is_empty() {
             // It also drops a clip now and then for no reason but its framing.
             let other_start: &[f32] = if lead_in.is_empty() { &samples[..SHORTEST_CLIP] } else { &[] };
-            transcript = self.decode(other_start, &samples[..sounding])?;
+            transcript = self.decode(other_start, &samples[..sounding], names)?;
         }
         Ok(if vocabulary::is_humming(&transcript) { Transcript::default() } else { transcript })
     }
 
-    fn decode(&self, lead_in: &[f32], samples: &[f32]) -> Result<Transcript> {
+    fn decode(&self, lead_in: &[f32], samples: &[f32], names: &[String]) -> Result<Transcript> {
         let clip: Vec<f32> = lead_in.iter().chain(samples).copied().map(sanitised).collect();
         let position = |step: usize| (step * SUBSAMPLING * HOP).min(clip.len());
         let seconds = |step: usize| position(step).saturating_sub(lead_in.len()) as f32 / SAMPLE_RATE as f32;
-        let emissions = self.transducer.run(&log_mel(&clip), &self.vocabulary)?;
+        let emissions = self.transducer.run(&log_mel(&clip), &self.vocabulary, names)?;
         let starts_own_word = |emission: &&Emission| {
             position(emission.steps.start) + EARLY_WORD >= lead_in.len()
                 && self.vocabulary.text(emission.choice.id).starts_with(' ')

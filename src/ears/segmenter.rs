@@ -44,15 +44,13 @@ pub struct Segment {
     pub lead_in: Vec<f32>,
     /// Where the voice is, in the same positions as `start`.
     pub speech: Range<u64>,
-    /// It reached the length limit before the voice stopped. The next segment starts where this one ends.
-    pub cut: bool,
 }
 
 /// Leaves the sound out, so that it cannot reach a log.
 impl fmt::Debug for Segment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { start, samples, speech, cut, .. } = self;
-        write!(f, "Segment {{ start: {start}, {} samples, speech: {speech:?}, cut: {cut} }}", samples.len())
+        let Self { start, samples, speech, .. } = self;
+        write!(f, "Segment {{ start: {start}, {} samples, speech: {speech:?} }}", samples.len())
     }
 }
 
@@ -125,7 +123,6 @@ impl Segmenter {
                 samples,
                 lead_in: lead_in.unwrap_or_default(),
                 speech,
-                cut: false,
             }));
         }
         self.keep_last(PRE_ROLL);
@@ -142,7 +139,7 @@ impl Segmenter {
         let speech = voice.speech.start..voice.speech.end.min(self.start);
         voice.speech.start = self.start;
         self.last = None;
-        Some(Segment { start, samples, lead_in: Vec::new(), speech, cut: true })
+        Some(Segment { start, samples, lead_in: Vec::new(), speech })
     }
 
     fn keep_last(&mut self, samples: usize) {
@@ -208,7 +205,6 @@ mod tests {
         let script = [(450, 0.9, 0.5), (6, 0.9, 0.01), (300, 0.9, 0.5), (20, 0.0, 0.0)];
         let found = segments(play(&mut Segmenter::default(), &script));
         let [first, second] = &found[..] else { panic!("{found:?}") };
-        assert!(first.cut && !second.cut);
         assert!((at(451)..at(455)).contains(&second.start), "{second:?}");
         assert_eq!(first.samples.len() as u64, second.start);
     }

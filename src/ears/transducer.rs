@@ -52,23 +52,26 @@ impl Transducer {
         Ok(Self { encoder: encoder.into(), decoder: decoder.into(), joiner: joiner.into(), state_shape })
     }
 
-    pub fn run(&self, features: &[Frame], vocabulary: &Vocabulary) -> Result<Vec<Emission>> {
+    pub fn run(&self, features: &[Frame], vocabulary: &Vocabulary, names: &[String]) -> Result<Vec<Emission>> {
         let encoded = self.encode(features)?;
         let blank = vocabulary.blank();
         let zeros = vec![0.0; self.state_shape.iter().product()];
         let mut prediction = self.predict(blank, &zeros, &zeros)?;
         let mut emissions: Vec<Emission> = Vec::new();
-        let mut step = 0;
+        let (mut step, mut word) = (0, String::new());
         while let Some(sound) = encoded.get(step) {
             let scores = self.join(sound, &prediction.output)?;
             let (tokens, durations) = scores
                 .split_at_checked(blank + 1)
                 .context("tokens.txt is not this model's; install the model again")?;
             let duration = (0..durations.len()).max_by(|&a, &b| durations[a].total_cmp(&durations[b])).unwrap_or(0);
-            let Some(choice) = vocabulary.choose(tokens) else {
+            let rests = names.iter().filter(|_| word.len() > 1).filter_map(|name| name.strip_prefix(&word));
+            let Some(choice) = vocabulary.choose(tokens, &rests.collect::<Vec<_>>()) else {
                 step += duration.max(1);
                 continue;
             };
+            let text = vocabulary.text(choice.id);
+            word = text.strip_prefix(' ').map_or_else(|| word.clone() + text, str::to_owned);
             prediction = self.predict(choice.id, &prediction.hidden, &prediction.cell)?;
             emissions.push(Emission { choice, steps: step..step + duration.max(1) });
             let written_here = emissions.iter().rev().take_while(|emission| emission.steps.start == step).count();

@@ -11,6 +11,9 @@ use crate::language::words::{self, Word, WordSet};
 use crate::language::{Language, PerLanguage};
 
 const DOUBTFUL: f32 = 0.5;
+/// In log-odds, for a token that goes on with a name that the table is likely to call. In a noisy room the model
+/// otherwise settles for a commoner word with the same beginning.
+const EXPECTED: f32 = 3.0;
 
 #[derive(Deserialize)]
 struct Hearing {
@@ -86,10 +89,12 @@ impl Vocabulary {
     }
 
     /// The best allowed token, given a score for each and the blank; `None` if that is the blank.
-    pub fn choose(&self, scores: &[f32]) -> Option<Choice> {
+    /// `rests` are the ways in which the word under way may go on to become a name.
+    pub fn choose(&self, scores: &[f32], rests: &[&str]) -> Option<Choice> {
+        let bonus = |token: &Token| if rests.iter().any(|rest| rest.starts_with(&token.text)) { EXPECTED } else { 0.0 };
         let scored = || self.tokens.iter().zip(scores.iter().copied()).enumerate();
         let allowed = scored().filter(|(id, (token, _))| token.allowed || *id == self.blank());
-        let (id, (chosen, score)) = allowed.max_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
+        let (id, (chosen, score)) = allowed.max_by(|(_, a), (_, b)| (a.1 + bonus(a.0)).total_cmp(&(b.1 + bonus(b.0))))?;
         if id == self.blank() {
             return None;
         }
@@ -124,15 +129,23 @@ mod tests {
 
     #[test]
     fn another_script_gives_way_to_ours_at_a_low_probability() {
-        let choice = vocabulary().choose(&[8.0, 9.0, 7.0, 0.0, 0.0, 0.0]).unwrap();
+        let choice = vocabulary().choose(&[8.0, 9.0, 7.0, 0.0, 0.0, 0.0], &[]).unwrap();
         assert!(choice.id == 2 && choice.probability < 0.2, "{choice:?}");
-        assert_eq!(vocabulary().choose(&[0.0, 0.0, 0.0, 0.0, 9.0, 0.0]).unwrap().id, 4);
-        assert_eq!(vocabulary().choose(&[0.0, 0.0, 0.0, 0.0, 0.0, 9.0]), None);
+        assert_eq!(vocabulary().choose(&[0.0, 0.0, 0.0, 0.0, 9.0, 0.0], &[]).unwrap().id, 4);
+        assert_eq!(vocabulary().choose(&[0.0, 0.0, 0.0, 0.0, 0.0, 9.0], &[]), None);
+    }
+
+    #[test]
+    fn a_name_under_way_wins_a_close_call_and_no_other() {
+        let vocabulary = Vocabulary::parse("ark 0\ner 1\n<blk> 2\n").unwrap();
+        let chosen = |scores: [f32; 3], rests: &[&str]| vocabulary.choose(&scores, rests).unwrap().id;
+        assert_eq!([chosen([9.0, 8.0, 0.0], &[]), chosen([9.0, 8.0, 0.0], &["erlock"])], [0, 1]);
+        assert_eq!(chosen([9.0, 4.0, 0.0], &["erlock"]), 0);
     }
 
     #[test]
     fn doubt_about_capitals_is_no_doubt_about_the_word() {
-        assert!(vocabulary().choose(&[0.0, 0.0, 9.0, 9.1, 0.0, 0.0]).unwrap().probability > 0.99);
+        assert!(vocabulary().choose(&[0.0, 0.0, 9.0, 9.1, 0.0, 0.0], &[]).unwrap().probability > 0.99);
     }
 
     #[test]

@@ -74,7 +74,8 @@ impl Table {
                 Sound::Segment(segment) => {
                     self.backlog += 1;
                     let start = time_of(segment.start);
-                    self.start(self.workshop.transcribe(&self.ticket, segment, start));
+                    let names = self.seated.iter().map(|persona| persona.name.clone()).collect();
+ self.start(self.workshop.transcribe(&self.ticket, segment, start, names));
                 }
             }
         }

@@ -96,7 +96,7 @@ fn words_keep_their_times_between_stretches_of_digital_silence() {
 fn german_is_understood_and_the_lead_in_is_not_heard_again() {
     let (speech, lead_in) = (fixture("bruecke.ogg"), [fixture("bruecke.ogg"), hiss(1, 0.001)].concat());
     assert_eq!(heard(&speech), "die alte brücke wurde im frühling eröffnet");
-    let sequel = RECOGNIZER.transcribe_after(&lead_in, &[&hiss(1, 0.001)[..PRE_ROLL], &speech].concat()).unwrap();
+    let sequel = RECOGNIZER.transcribe_after(&lead_in, &[&hiss(1, 0.001)[..PRE_ROLL], &speech].concat(), &[]).unwrap();
     assert!(sequel.text.starts_with("Die ") && sequel.text.matches("Frühling").count() == 1, "{sequel:?}");
     assert!(sequel.words[0].start < 0.8, "{sequel:?}");
 }
