@@ -2,14 +2,15 @@
 
 mod fit;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Parser;
 use kibitz::language::{Language, words};
-use kibitz::sense::weighing::Weighings;
-use kibitz::sense::{Assessment, Claim, Inquiry, Quotation, Signals};
+use kibitz::sense::weighing::{STATES_OF, Weighings};
+use kibitz::sense::{Assessment, Claim, Exchange, Inquiry, Quotation, Signals, Trait};
 use kibitz::table::Faculties;
 use kibitz_models::Store;
 use serde::Deserialize;
@@ -43,6 +44,7 @@ struct Cases {
     refutes: Vec<Case>,
     might_answer: Vec<Case>,
     answers: Vec<Case>,
+    exchanges: BTreeMap<Trait, Vec<Case>>,
 }
 
 fn main() -> Result<()> {
@@ -52,17 +54,21 @@ fn main() -> Result<()> {
     let mut cases = Cases::default();
     for language in Language::all() {
         let faculties = open(&format!("library/{language}"))?;
-        let path = root.join(format!("training/weighing/{language}.tsv"));
-        for (index, line) in fs::read_to_string(&path)?.lines().enumerate() {
-            let inquiry = &mut faculties.sense.inquiry(language);
-            add(line, inquiry, &mut cases).with_context(|| format!("{}:{}", path.display(), index + 1))?;
+        for (folder, add) in [("weighing", add as Add), ("exchanges", add_exchange)] {
+            let path = root.join(format!("training/{folder}/{language}.tsv"));
+            for (index, line) in fs::read_to_string(&path)?.lines().enumerate() {
+                let Ok(fields) = line.split('\t').collect::<Vec<_>>().try_into() else {
+                    bail!("{}:{}: give four fields", path.display(), index + 1)
+                };
+                add(fields, &mut faculties.sense.inquiry(language), &mut cases)?;
+            }
         }
     }
     let faculties = open("claims/library")?;
     for line in fs::read_to_string(data.join("claims/claims.jsonl"))?.lines().step_by(PUBLIC_ONE_IN) {
         add_public(serde_json::from_str(line)?, &mut faculties.sense.inquiry(Language::ENGLISH), &mut cases)?;
     }
-    let alone: Vec<Case> = cases.refutes.iter().map(|case| case.without("second")).collect();
+    let alone: Vec<Case> = cases.refutes.iter().map(|case| case.without("second").without_states()).collect();
     let unread: Vec<Case> = cases.answers.iter().map(|case| case.without("reader")).collect();
     cases.answers.retain(|case| case.has("reader_asked"));
     let weighings = Weighings {
@@ -72,19 +78,29 @@ fn main() -> Result<()> {
         might_answer: fit::fit("might_answer", &cases.might_answer),
         answers: fit::fit("answers", &cases.answers),
         answers_unread: fit::fit("answers_unread", &unread),
+        exchanges: cases.exchanges.iter().map(|(it, cases)| (*it, fit::fit(&format!("{it:?}"), cases))).collect(),
     };
     Ok(fs::write(root.join("src/sense/weighing.toml"), HEADING.to_owned() + &toml::to_string(&weighings)?)?)
 }
 
-fn add(line: &str, inquiry: &mut Inquiry, cases: &mut Cases) -> Result<()> {
-    let [label, context, text, accept] = line.split('\t').collect::<Vec<_>>()[..] else { bail!("give four fields") };
+type Add = fn([&str; 4], &mut Inquiry, &mut Cases) -> Result<()>;
+
+fn add_exchange([asked, label, first, second]: [&str; 4], inquiry: &mut Inquiry, cases: &mut Cases) -> Result<()> {
+    let exchange = Exchange { first: first.to_owned(), second: second.to_owned() };
+    let signals = inquiry.exchange_signals(&exchange)?.with_context(|| format!("install {STATES_OF} first"))?;
+    let case = Case { rows: vec![Row { signals, right: label == "yes" }], is_positive: label == "yes" };
+    cases.exchanges.entry(serde_json::from_value(asked.into())?).or_default().push(case);
+    Ok(())
+}
+
+fn add([label, context, text, accept]: [&str; 4], inquiry: &mut Inquiry, cases: &mut Cases) -> Result<()> {
     let before = context.split(" | ").filter(|turn| !turn.is_empty()).map(str::to_owned).collect();
-    let said = Claim { text: text.to_owned(), before, unsure: None };
+    let said = Claim { text: text.to_owned(), before, ..Claim::default() };
     let row = |signals: &Signals, source: &Quotation| Row {
         signals: signals.clone(),
         right: holds(&source.passage.text, accept),
     };
-    let case = |rows| Case { rows, wants_speech: !accept.is_empty() };
+    let case = |rows| Case { rows, is_positive: !accept.is_empty() };
     if matches!(label, "answered" | "open") {
         let answers = inquiry.answers(&said)?;
         cases.might_answer.push(case(answers.iter().map(|it| row(&it.first_signals, &it.source)).collect()));
@@ -118,11 +134,11 @@ fn add_public(
         evidence.iter().any(|text| text.contains(&it.source.passage.text) || it.source.passage.text.contains(text))
     };
     let bears = assessments.iter().map(|it| Row { signals: it.first_signals.clone(), right: is_evidence(it) });
-    cases.bears.push(Case { rows: bears.collect(), wants_speech: true });
+    cases.bears.push(Case { rows: bears.collect(), is_positive: true });
     // Other sentences than the marked ones may refute a false claim too, so nothing is learnt from those.
     let known = assessments.iter().filter(|it| it.suspected && (is_true || is_evidence(it)));
     let rows = known.map(|it| Row { signals: it.signals.clone(), right: !is_true }).collect();
-    cases.refutes.push(Case { rows, wants_speech: !is_true });
+    cases.refutes.push(Case { rows, is_positive: !is_true });
     Ok(())
 }
 

@@ -118,12 +118,7 @@ impl Segmenter {
             // The pre-roll may reach back into the segment before, and nothing is to be heard twice.
             let lead_in = last
                 .map(|(sound, end)| sound[..sound.len().saturating_sub(end.saturating_sub(start) as usize)].to_vec());
-            sounds.push(Sound::Segment(Segment {
-                start,
-                samples,
-                lead_in: lead_in.unwrap_or_default(),
-                speech,
-            }));
+            sounds.push(Sound::Segment(Segment { start, samples, lead_in: lead_in.unwrap_or_default(), speech }));
         }
         self.keep_last(PRE_ROLL);
         sounds

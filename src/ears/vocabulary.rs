@@ -94,7 +94,8 @@ impl Vocabulary {
         let bonus = |token: &Token| if rests.iter().any(|rest| rest.starts_with(&token.text)) { EXPECTED } else { 0.0 };
         let scored = || self.tokens.iter().zip(scores.iter().copied()).enumerate();
         let allowed = scored().filter(|(id, (token, _))| token.allowed || *id == self.blank());
-        let (id, (chosen, score)) = allowed.max_by(|(_, a), (_, b)| (a.1 + bonus(a.0)).total_cmp(&(b.1 + bonus(b.0))))?;
+        let (id, (chosen, score)) =
+            allowed.max_by(|(_, a), (_, b)| (a.1 + bonus(a.0)).total_cmp(&(b.1 + bonus(b.0))))?;
         if id == self.blank() {
             return None;
         }

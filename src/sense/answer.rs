@@ -81,11 +81,10 @@ impl Inquiry<'_> {
             answer.signals.set("reader_margin_behind_best", best_margin - margin(answer));
             let (judge, granted) =
                 (self.judge_for(evidence.hit.passage.language)?, grammar::presupposition(&evidence.focus, language));
-            let relation = match self.second_opinion(&judge, &evidence.premise, &granted)? {
-                Some(relation) => relation,
-                None => self.relate(&judge, &evidence.premise, &granted)?,
-            };
-            answer.signals.set_relation("granted", relation);
+            match self.second_study(&judge, &evidence.premise, &granted)? {
+                Some(study) => answer.signals.set_study("granted", study),
+                None => answer.signals.set_relation("granted", self.relate(&judge, &evidence.premise, &granted)?),
+            }
             let was_read = answer.signals.get("reader_asked") > 0.0;
             let weighing = if was_read { &WEIGHINGS.answers } else { &WEIGHINGS.answers_unread };
             (answer.score, answer.examined) = (weighing.probability(&answer.signals) * answer.signals.trust(), true);

@@ -141,7 +141,12 @@ impl Inquiry<'_> {
     }
 
     /// The false word may lie in a clause that shares nothing with the passage, so the whole sentence gets a look too.
-    fn read_passage(&mut self, judge: &Judge, evidence: &Evidence, assessment: &mut Assessment) -> Result<FirstReading> {
+    fn read_passage(
+        &mut self,
+        judge: &Judge,
+        evidence: &Evidence,
+        assessment: &mut Assessment,
+    ) -> Result<FirstReading> {
         let Evidence { hit, premise, vocabulary, focus, whole, .. } = evidence;
         let (language, stated) = (self.language, Stated::new(premise, hit.passage.language));
         let mut read = |said: &String| {

@@ -67,8 +67,9 @@ impl Inquiry<'_> {
             signals.set_extract(extract);
             signals.set("reader_marks_repair", tried.as_ref().is_some_and(|(_, repair)| is_marked(repair)));
         }
-        let second = self.second_opinion(judge, premise, aligned)?;
-        second.inspect(|second| signals.set_relation("second", *second));
+        let study = self.second_study(judge, premise, aligned)?;
+        let second = study.as_ref().map(|study| study.relation);
+        study.into_iter().for_each(|study| signals.set_study("second", study));
         let mut is_repaired = false;
         match &tried {
             Some(tried @ (repaired, repair)) => {

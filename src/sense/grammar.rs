@@ -44,7 +44,7 @@ pub(crate) struct Grammar {
 
 /// What takes the place of a value when a statement is turned into a question for it.
 #[derive(Deserialize)]
-pub(super) struct InPlaceOf {
+pub(crate) struct InPlaceOf {
     pub year: String,
     pub amount: String,
     pub name: String,

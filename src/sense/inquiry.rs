@@ -8,9 +8,10 @@ use anyhow::Result;
 use super::Sense;
 use super::calibration::Judge;
 use super::evidence::Evidence;
+use super::weighing::STATES_OF;
 use crate::knowledge::{Hit, Query};
 use crate::language::Language;
-use crate::text_models::{Extract, Relation};
+use crate::text_models::{Extract, Relation, Study};
 
 /// Per word on the reference machine (docs/architecture.md). Short texts count as `MIN_WORDS`.
 const EMBED_COST: Duration = Duration::from_micros(400);
@@ -81,8 +82,13 @@ impl<'a> Inquiry<'a> {
         premise: &str,
         hypothesis: &str,
     ) -> Result<Option<Relation>> {
-        let Some(second) = &judge.second else { return Ok(None) };
-        self.spend(SECOND_JUDGE_COST, &[premise, hypothesis]);
-        second.0.judge(premise, hypothesis).map(Some)
+        Ok(self.second_study(judge, premise, hypothesis)?.map(|study| study.relation))
+    }
+
+    pub(super) fn second_study(&mut self, judge: &Judge, first: &str, second: &str) -> Result<Option<Study>> {
+        let Some((model, about)) = judge.second.as_deref() else { return Ok(None) };
+        self.spend(SECOND_JUDGE_COST, &[first, second]);
+        let study = model.study(first, second)?;
+        Ok(Some(if about.name == STATES_OF { study } else { Study { states: Vec::new(), ..study } }))
     }
 }

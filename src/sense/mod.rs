@@ -7,6 +7,7 @@ mod calibration;
 mod evidence;
 mod examination;
 mod excerpt;
+mod exchange;
 mod focus;
 pub(crate) mod grammar;
 mod inquiry;
@@ -28,6 +29,7 @@ use kibitz_models::{Model, Optional, Request, Role, Shared, Store};
 
 pub use answer::{Answer, Quotation};
 pub use assessment::Assessment;
+pub use exchange::{Exchange, Trait};
 pub use grammar::capitals_mark_names;
 pub use inquiry::Inquiry;
 pub use judge::{Claim, Finding, Verdict};

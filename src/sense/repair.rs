@@ -127,13 +127,12 @@ pub(super) fn doubts(claim: &str, stated: &Stated, source: &Vocabulary, language
         question: format!("{}{phrase}{}?", &claim[..span.start], claim[span.end..].trim_end_matches(['.', '!', '?'])),
     };
     let numbers = quantities::find(claim, language);
-    let numbers = numbers.into_iter().filter(|it| stated.agreement(it) != Some(Agreement::Agrees)).map(|it| {
-        match it.kind {
+    let numbers =
+        numbers.into_iter().filter(|it| stated.agreement(it) != Some(Agreement::Agrees)).map(|it| match it.kind {
             Kind::Year => doubt(it.span.clone(), it.span, &asking.year),
             Kind::Day | Kind::Month | Kind::Ordinal => doubt(it.span.clone(), it.span, &asking.name),
             _ => doubt(it.span, it.number_span, &asking.amount),
-        }
-    });
+        });
     let names = grammar::terms(claim, language).into_iter().filter(|term| !source.has_name(&claim[term.clone()]));
     numbers.chain(names.rev().map(|term| doubt(term.clone(), term, &asking.name))).collect()
 }

@@ -4,7 +4,7 @@ use super::evidence::Evidence;
 use super::vocabulary::Vocabulary;
 use super::{Claim, grammar, referents};
 use crate::language::Language;
-use crate::text_models::{Extract, Relation};
+use crate::text_models::{Extract, Relation, Study};
 
 /// Probabilities below this are noise.
 const FLOOR: f32 = 1e-4;
@@ -20,15 +20,19 @@ const FAR_FETCHED: f32 = 0.7;
 
 /// A signal that is absent counts as zero.
 #[derive(Clone, Debug, Default)]
-pub struct Signals(pub Vec<(String, f32)>);
+pub struct Signals {
+    pub named: Vec<(String, f32)>,
+    /// The second judge's inner states.
+    pub states: Vec<f32>,
+}
 
 impl Signals {
     pub(super) fn set(&mut self, name: &str, value: impl Into<f32>) {
-        self.0.push((name.to_owned(), value.into()));
+        self.named.push((name.to_owned(), value.into()));
     }
 
     pub(super) fn get(&self, wanted: &str) -> f32 {
-        self.0.iter().find(|(name, _)| name == wanted).map_or(0.0, |(_, value)| *value)
+        self.named.iter().find(|(name, _)| name == wanted).map_or(0.0, |(_, value)| *value)
     }
 
     /// Whether more than one stray word ties the sentence to the passage.
@@ -55,6 +59,11 @@ impl Signals {
         self.set(&format!("{name}_follows_odds"), odds(entailment));
         self.set(&format!("{name}_contradicts_odds"), odds(contradiction));
         self.set(&format!("{name}_contradicts_beyond_doubt"), (odds(contradiction) - BEYOND_DOUBT).max(0.0));
+    }
+
+    pub(super) fn set_study(&mut self, name: &str, Study { relation, states }: Study) {
+        self.set_relation(name, relation);
+        self.states = states;
     }
 
     pub(super) fn set_extract(&mut self, Extract { margin, .. }: &Extract) {

@@ -5,7 +5,11 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::Signals;
+use super::{Signals, Trait};
+use crate::text_models::similarity;
+
+/// The model whose inner states the weights read. Another's would mean nothing to them.
+pub const STATES_OF: &str = "deberta-v3-large-nli";
 
 /// One set for all languages: fitted together, each did better than on its own examples.
 pub(super) static WEIGHINGS: LazyLock<Weighings> =
@@ -24,18 +28,24 @@ pub struct Weighings {
     pub answers: Weighing,
     /// The same, when no reader knows the language.
     pub answers_unread: Weighing,
+    #[serde(default)]
+    pub exchanges: BTreeMap<Trait, Weighing>,
 }
 
-/// A logistic regression: a weight for each signal, and a `bias`.
+/// A logistic regression.
 #[derive(Default, Deserialize, Serialize)]
-pub struct Weighing(pub BTreeMap<String, f32>);
+pub struct Weighing {
+    pub bias: f32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<f32>,
+    #[serde(flatten)]
+    pub named: BTreeMap<String, f32>,
+}
 
 impl Weighing {
-    pub const BIAS: &str = "bias";
-
     pub fn probability(&self, signals: &Signals) -> f32 {
-        let weight = |name: &str| self.0.get(name).copied().unwrap_or_default();
-        let sum: f32 = signals.0.iter().map(|(name, value)| weight(name) * value).sum();
-        1.0 / (1.0 + (-sum - weight(Self::BIAS)).exp())
+        let weight = |name: &str| self.named.get(name).copied().unwrap_or_default();
+        let named: f32 = signals.named.iter().map(|(name, value)| weight(name) * value).sum();
+        1.0 / (1.0 + (-named - similarity(&self.states, &signals.states) - self.bias).exp())
     }
 }

@@ -75,7 +75,7 @@ impl Table {
                     self.backlog += 1;
                     let start = time_of(segment.start);
                     let names = self.seated.iter().map(|persona| persona.name.clone()).collect();
- self.start(self.workshop.transcribe(&self.ticket, segment, start, names));
+                    self.start(self.workshop.transcribe(&self.ticket, segment, start, names));
                 }
             }
         }

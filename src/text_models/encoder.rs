@@ -1,11 +1,13 @@
 //! A tokenizer and the network that it feeds: the part that all text models share.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
+use kibitz_models::pack::STATES;
 use kibitz_models::{Model, Store, Threads};
 use ort::session::Session;
-use ort::value::Tensor;
+use ort::value::{DynValue, Tensor};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use tokenizers::Encoding;
@@ -28,10 +30,20 @@ pub fn labels(model: &Model) -> Result<BTreeMap<usize, String>> {
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// A network's first output: a row for the whole input, or one for each token.
+/// An output of a network: a row for the whole input, or one for each token.
 pub struct Rows {
     pub width: usize,
     pub values: Vec<f32>,
+}
+
+impl Rows {
+    pub fn mean_of(&self, rows: Range<usize>) -> Vec<f32> {
+        let mut mean = vec![0.0; self.width];
+        for row in self.values.chunks(self.width).take(rows.end).skip(rows.start) {
+            mean.iter_mut().zip(row).for_each(|(mean, value)| *mean += value / rows.len() as f32);
+        }
+        mean
+    }
 }
 
 pub struct Encoder {
@@ -55,17 +67,26 @@ impl Encoder {
     }
 
     pub fn run(&self, tokens: &Encoding) -> Result<Rows> {
+        Ok(self.run_with_states(tokens)?.0)
+    }
+
+    /// The first output, and the inner states if the network shows them.
+    pub fn run_with_states(&self, tokens: &Encoding) -> Result<(Rows, Option<Rows>)> {
         let mut session = self.session.lock();
         let mut inputs = Vec::new();
         for name in session.inputs().iter().map(|input| input.name()) {
             inputs.push((name.to_owned(), Tensor::from_array(([1, tokens.len()], input(name, tokens)?))?));
         }
         let outputs = session.run(inputs).context("the text model failed")?;
-        let output = outputs.values().next().context("the text model has no output")?;
-        let (shape, values) = output.try_extract_tensor::<f32>()?;
-        ensure!(!values.is_empty() && values.iter().all(|x| x.is_finite()), "the text model gave no usable numbers");
-        Ok(Rows { width: shape.last().map_or(1, |&width| width as usize), values: values.to_vec() })
+        let (_, output) = outputs.iter().find(|(name, _)| *name != STATES).context("the text model has no output")?;
+        Ok((rows(&output)?, outputs.get(STATES).map(rows).transpose()?))
     }
+}
+
+fn rows(output: &DynValue) -> Result<Rows> {
+    let (shape, values) = output.try_extract_tensor::<f32>()?;
+    ensure!(!values.is_empty() && values.iter().all(|x| x.is_finite()), "the text model gave no usable numbers");
+    Ok(Rows { width: shape.last().map_or(1, |&width| width as usize), values: values.to_vec() })
 }
 
 fn input(name: &str, tokens: &Encoding) -> Result<Vec<i64>> {

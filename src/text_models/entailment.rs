@@ -7,6 +7,7 @@ use kibitz_models::{BoxError, Loadable, Model, Store};
 
 use super::encoder::{Encoder, PAIR_TOKENS, labels};
 use super::known_answers::KnownAnswers;
+use super::tokenizer::second_text;
 
 /// Probabilities that sum to one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,6 +15,13 @@ pub struct Relation {
     pub entailment: f32,
     pub neutral: f32,
     pub contradiction: f32,
+}
+
+/// A relation, with what the model made of the second text on its way there.
+pub struct Study {
+    pub relation: Relation,
+    /// Empty if the model does not show them.
+    pub states: Vec<f32>,
 }
 
 pub struct Entailment {
@@ -25,6 +33,13 @@ pub struct Entailment {
 impl Entailment {
     pub fn judge(&self, premise: &str, hypothesis: &str) -> Result<Relation> {
         self.order.relation(&self.encoder.pair(premise, hypothesis)?.values)
+    }
+
+    pub fn study(&self, first: &str, second: &str) -> Result<Study> {
+        let tokens = self.encoder.tokenizer.pair(first, second)?;
+        let (logits, states) = self.encoder.run_with_states(&tokens)?;
+        let states = states.map(|states| states.mean_of(second_text(&tokens))).unwrap_or_default();
+        Ok(Study { relation: self.order.relation(&logits.values)?, states })
     }
 }
 

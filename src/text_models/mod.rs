@@ -12,6 +12,6 @@ mod reader;
 mod tokenizer;
 
 pub use embedder::{Embedder, similarity};
-pub use entailment::{Entailment, Relation};
+pub use entailment::{Entailment, Relation, Study};
 pub use ranker::Ranker;
 pub use reader::{Extract, Reader};

@@ -73,6 +73,7 @@ struct Disentangled {
 impl Attention for Disentangled {
     const PROJECTIONS: [&str; 3] = ["query_proj", "key_proj", "value_proj"];
     const TERMS: usize = 3;
+    const SHOWS_STATES: bool = true;
 
     fn with_positions(&self, encoder: &Encoder, scores: Value, query: Heads, key: Heads) -> Value {
         let (g, rows) = (&encoder.graph, 0..self.distances.rows());

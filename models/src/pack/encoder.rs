@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::STATES;
 use super::graph::{ANY, Attribute, Element, Graph, Precision, Value};
 use super::weights::{Tensor, Weights};
 use crate::BoxError;
@@ -48,6 +49,8 @@ pub trait Attention {
     const PROJECTIONS: [&str; 3];
     /// How many products are summed into a score; scores are scaled to make up for it.
     const TERMS: usize;
+    /// Whether the graph also yields [`STATES`].
+    const SHOWS_STATES: bool = false;
 
     /// Adds what depends on position to `scores`, `[heads, tokens, tokens]`.
     fn with_positions(&self, _encoder: &Encoder, scores: Value, _query: Heads, _key: Heads) -> Value {
@@ -116,7 +119,7 @@ impl Encoder {
     }
 
     /// Normalises `embeddings`, `[1, tokens, hidden]`, and runs them through all layers.
-    pub fn layers(&self, embeddings: Value, attention: &impl Attention, keep: Keep) -> Result<Value, BoxError> {
+    pub fn layers<A: Attention>(&self, embeddings: Value, attention: &A, keep: Keep) -> Result<Value, BoxError> {
         let g = &self.graph;
         let [weight, bias] = self.norm_parameters("embeddings")?;
         let mut x = g.layer_norm(embeddings, &weight, &bias, self.config.layer_norm_eps);
@@ -128,6 +131,9 @@ impl Encoder {
             }
             x = self.residual(x, attended, self.config.hidden_size, &format!("{layer}.attention.output"))?;
             x = self.feed_forward(x, &layer)?;
+            if A::SHOWS_STATES && index + 1 == self.config.num_hidden_layers * 3 / 4 {
+                g.output(STATES, x, &[1, ANY, self.config.hidden_size as i64]);
+            }
         }
         Ok(x)
     }

@@ -16,6 +16,9 @@ use serde::Deserialize;
 
 use crate::{BoxError, cache};
 
+/// An extra output: each token three quarters of the way up the layers. Above that, a classifier forgets all but its task.
+pub const STATES: &str = "states";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Packer {
@@ -30,7 +33,7 @@ impl Packer {
     pub fn version(self) -> &'static str {
         match self {
             Self::Bert => "bert 1",
-            Self::Deberta => "deberta 1",
+            Self::Deberta => "deberta 2",
             Self::Gguf => "gguf 1",
             Self::Parakeet => "parakeet 2",
         }

@@ -18,8 +18,9 @@ impl Workshop {
     pub fn transcribe(&self, ticket: &Ticket, segment: Segment, start: Time, names: Vec<String>) -> Job<Outcome> {
         let faculties = self.faculties.clone();
         Job::new(Priority::Hearing, ticket, move || {
-            let transcript =
-                faculties.recognizer().and_then(|ears| ears.transcribe_after(&segment.lead_in, &segment.samples, &names));
+            let transcript = faculties
+                .recognizer()
+                .and_then(|ears| ears.transcribe_after(&segment.lead_in, &segment.samples, &names));
             let cost = COST_PER_CLIP
                 + length_of((segment.lead_in.len() + segment.samples.len()) as u64).mul_f64(COST_PER_SECOND);
             Step::last(Outcome::Transcribed(transcript.map(|transcript| utterance(transcript, &segment, start))), cost)

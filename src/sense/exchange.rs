@@ -1,0 +1,69 @@
+//! What one turn means after another, where triage is too coarse to tell.
+//!
+//! Two thirds of the way up, the second judge's layers know irony, dissent and grief far better than a sentence
+//! embedding does. That takes twenty times as long, so it is asked only when Kibitz is about to say something.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::triage::HEADS;
+use super::weighing::WEIGHINGS;
+use super::{Inquiry, Signals};
+
+/// Triage is never quite as sure as it says.
+const SUREST: f32 = 0.99;
+
+/// What is asked about the second of two turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trait {
+    /// It puts its claim forward as true.
+    Meant,
+    /// It corrects, retracts or disputes the claim of the first.
+    Disputes,
+    /// It answers the question of the first.
+    Answers,
+    /// Its speaker is in real distress.
+    Distressed,
+}
+
+impl Trait {
+    /// The probability from which it is taken to hold.
+    fn bar(self) -> f32 {
+        match self {
+            Self::Meant => 0.3,
+            Self::Disputes | Self::Answers => 0.65,
+            Self::Distressed => 0.8,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Exchange {
+    pub first: String,
+    pub second: String,
+}
+
+impl Inquiry<'_> {
+    /// `None` without the model that the weights were fitted to.
+    pub fn shows(&mut self, exchange: &Exchange, wanted: Trait) -> Result<Option<bool>> {
+        let (signals, weighing) = (self.exchange_signals(exchange)?, WEIGHINGS.exchanges.get(&wanted));
+        let probability = signals.zip(weighing).map(|(signals, weighing)| weighing.probability(&signals));
+        Ok(probability.map(|probability| probability >= wanted.bar()))
+    }
+
+    pub fn exchange_signals(&mut self, Exchange { first, second }: &Exchange) -> Result<Option<Signals>> {
+        let judge = self.judge_for(self.language)?;
+        let Some(study) = self.second_study(&judge, first, second)?.filter(|it| !it.states.is_empty()) else {
+            return Ok(None);
+        };
+        let mut signals = Signals::default();
+        signals.set_study("second", study);
+        let reading = self.sense.triage.read(second, &self.embed(second)?);
+        for (head, probability) in HEADS.iter().zip(reading.per_head()) {
+            let probability = probability.clamp(1.0 - SUREST, SUREST);
+            signals.set(head, (probability / (1.0 - probability)).ln());
+        }
+        Ok(Some(signals))
+    }
+}
