@@ -5,6 +5,7 @@
 use anyhow::Result;
 
 use super::calibration::Judge;
+use super::corroboration::publisher;
 use super::evidence::Evidence;
 use super::excerpt::excerpt;
 use super::judge::FOLLOWS;
@@ -18,6 +19,7 @@ const PASSAGES_JUDGED: usize = 3;
 const SUSPECTS: usize = 2;
 /// Below this probability of bearing on the claim, a passage is not read.
 const BEARS: f32 = 0.03;
+const OTHER_SOURCE_BEARS: f32 = 0.25;
 /// A passage that the ranker puts no further behind may be the one that was meant.
 const RIVAL_MARGIN: f32 = 4.0;
 /// Fewer words than this, such as a bare name, follow from anything.
@@ -45,6 +47,23 @@ pub struct Assessment {
     pub score: f32,
 }
 
+impl Assessment {
+    pub(super) fn of(source: Quotation) -> Self {
+        Self {
+            claim: String::new(),
+            is_all_that_was_claimed: false,
+            source,
+            fix: None,
+            first_signals: Signals::default(),
+            signals: Signals::default(),
+            bears: 0.0,
+            suspected: false,
+            supports: false,
+            score: 0.0,
+        }
+    }
+}
+
 /// What the judge makes of a passage at first sight.
 pub(super) struct FirstReading {
     /// The claim with the source's own figures where they agree.
@@ -70,6 +89,13 @@ impl Inquiry<'_> {
         let mut all: Vec<_> = evidence.iter().map(|one| (one, self.first_look(one, claim, evidence))).collect();
         all.retain(|(_, assessment)| assessment.signals.is_anchored());
         all.sort_by(|a, b| b.1.bears.total_cmp(&a.1.bears));
+
+        // Another source gets its say right after the best passage, as it may agree or disagree.
+        let first = all.first().map(|(_, it)| publisher(&it.source.passage));
+        let is_other = |it: &Assessment| it.bears >= OTHER_SOURCE_BEARS && Some(publisher(&it.source.passage)) != first;
+        if let Some(other) = all.iter().position(|(_, it)| is_other(it)) {
+            all[1..=other].rotate_right(1);
+        }
 
         let mut read = Vec::new();
         for (evidence, assessment) in all.iter_mut().take(PASSAGES_JUDGED).filter(|(_, it)| it.bears >= BEARS) {
@@ -129,14 +155,10 @@ impl Inquiry<'_> {
         Assessment {
             claim: evidence.focus.clone(),
             is_all_that_was_claimed: evidence.rest_is_chatter,
-            source: Quotation { passage: passage.clone(), excerpt: String::new() },
             bears: WEIGHINGS.bears.probability(&signals),
-            fix: None,
             first_signals: signals.clone(),
             signals,
-            suspected: false,
-            supports: false,
-            score: 0.0,
+            ..Assessment::of(Quotation { passage: passage.clone(), excerpt: String::new() })
         }
     }
 

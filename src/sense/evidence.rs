@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::corroboration::is_outdated;
 use super::referents::{self, Resolution};
 use super::vocabulary::Vocabulary;
 use super::{Claim, Inquiry, focus, grammar};
@@ -62,7 +63,7 @@ impl Inquiry<'_> {
         }
         hits.sort_by(|a, b| a.passage.id.cmp(&b.passage.id).then(b.score.total_cmp(&a.score)));
         hits.dedup_by_key(|hit| hit.passage.id);
-        hits.retain(|hit| hit.similarity >= UNRELATED);
+        hits.retain(|hit| hit.similarity >= UNRELATED && !is_outdated(&hit.passage, &sentence, self.today, language));
         hits.into_iter().filter_map(|hit| self.weigh(hit, &sentence, &before).transpose()).collect()
     }
 

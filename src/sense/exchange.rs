@@ -1,6 +1,6 @@
 //! What one turn means after another, where triage is too coarse to tell.
 //!
-//! Two thirds of the way up, the second judge's layers know irony, dissent and grief far better than a sentence
+//! Three quarters of the way up, the second judge's layers know irony, dissent and grief far better than a sentence
 //! embedding does. That takes twenty times as long, so it is asked only when Kibitz is about to say something.
 
 use anyhow::Result;
@@ -12,6 +12,7 @@ use super::{Inquiry, Signals};
 
 /// Triage is never quite as sure as it says.
 const SUREST: f32 = 0.99;
+const DISTRESS_BY_TRIAGE: f32 = 0.88;
 
 /// What is asked about the second of two turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -47,9 +48,20 @@ pub struct Exchange {
 impl Inquiry<'_> {
     /// `None` without the model that the weights were fitted to.
     pub fn shows(&mut self, exchange: &Exchange, wanted: Trait) -> Result<Option<bool>> {
+        Ok(self.probability_of(exchange, wanted)?.map(|probability| probability >= wanted.bar()))
+    }
+
+    /// How surely the second speaker is in real distress, if surely enough. `suspicion` is what triage made of it.
+    pub fn distress(&mut self, exchange: &Exchange, suspicion: f32) -> Result<Option<f32>> {
+        Ok(match self.probability_of(exchange, Trait::Distressed)? {
+            Some(probability) => (probability >= Trait::Distressed.bar()).then_some(probability),
+            None => (suspicion >= DISTRESS_BY_TRIAGE).then_some(suspicion),
+        })
+    }
+
+    fn probability_of(&mut self, exchange: &Exchange, wanted: Trait) -> Result<Option<f32>> {
         let (signals, weighing) = (self.exchange_signals(exchange)?, WEIGHINGS.exchanges.get(&wanted));
-        let probability = signals.zip(weighing).map(|(signals, weighing)| weighing.probability(&signals));
-        Ok(probability.map(|probability| probability >= wanted.bar()))
+        Ok(signals.zip(weighing).map(|(signals, weighing)| weighing.probability(&signals)))
     }
 
     pub fn exchange_signals(&mut self, Exchange { first, second }: &Exchange) -> Result<Option<Signals>> {

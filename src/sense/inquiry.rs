@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use chrono::NaiveDate;
 
 use super::Sense;
 use super::calibration::Judge;
@@ -25,12 +26,13 @@ const SEARCH_COST: Duration = Duration::from_millis(8);
 pub struct Inquiry<'a> {
     pub(super) sense: &'a Sense,
     pub(super) language: Language,
+    pub(super) today: NaiveDate,
     cost: Duration,
 }
 
 impl<'a> Inquiry<'a> {
-    pub(super) fn new(sense: &'a Sense, language: Language) -> Self {
-        Self { sense, language, cost: Duration::ZERO }
+    pub(super) fn new(sense: &'a Sense, language: Language, today: NaiveDate) -> Self {
+        Self { sense, language, today, cost: Duration::ZERO }
     }
 
     /// What the work so far takes on the reference machine.

@@ -6,8 +6,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::assessment::Assessment;
+use super::corroboration::corroborated;
 use super::repair::Fix;
-use super::{Inquiry, Quotation, grammar};
+use super::{Exchange, Inquiry, Quotation, Trait, grammar};
 use crate::language::{quantities, words};
 
 /// The probability from which a text is taken to follow from a source.
@@ -21,6 +22,8 @@ pub struct Claim {
     pub before: Vec<String>,
     /// For a claim that was heard and not typed: the words that the recogniser was unsure of.
     pub unsure: Option<Vec<String>>,
+    /// For an overheard claim, which may be a joke or a quotation: its turn, after the one before.
+    pub setting: Option<Exchange>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -52,36 +55,45 @@ pub struct Finding {
 }
 
 impl Finding {
-    fn unknown(claim: &str, score: f32) -> Self {
-        Self { verdict: Verdict::Unknown, score, claim: claim.to_owned(), source: None, fix: None, proven: false }
+    fn unknown(claim: &Claim, score: f32) -> Self {
+        Self { verdict: Verdict::Unknown, score, claim: claim.text.clone(), source: None, fix: None, proven: false }
     }
 }
 
 impl Inquiry<'_> {
     pub fn check(&mut self, claim: &Claim) -> Result<Finding> {
-        let assessments = self.assess(claim)?;
+        let mut assessments = self.assess(claim)?;
         // Where one passage supports what another seems to refute, the speaker gets the benefit of the doubt.
-        let supporting = assessments.iter().find(|assessment| assessment.supports);
-        let Some(best) = supporting.or_else(|| assessments.iter().max_by(|a, b| a.score.total_cmp(&b.score))) else {
-            return Ok(Finding::unknown(&claim.text, 0.0));
-        };
+        if let Some(support) = assessments.iter().find(|assessment| assessment.supports) {
+            let is_whole = support.is_all_that_was_claimed;
+            return if is_whole {
+                self.finding(Verdict::Supported, support, 0.0)
+            } else {
+                Ok(Finding::unknown(claim, 0.0))
+            };
+        }
+        assessments.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let Some(best) = assessments.first() else { return Ok(Finding::unknown(claim, 0.0)) };
+        let score = best.score;
+        if score < self.judge_for(best.source.passage.language)?.threshold {
+            return Ok(Finding::unknown(claim, score));
+        }
+        let mut refuting: Vec<_> = assessments.iter().filter(|it| it.score >= NEARLY * score).collect();
         // A passage that leans on the one before is read with it, and may owe its score to that one.
-        let is_leant_on = |it: &&Assessment| best.source.passage.before.as_ref() == Some(&it.source.passage.text);
-        let earlier =
-            assessments.iter().filter(is_leant_on).find(|it| !best.supports && it.score >= NEARLY * best.score);
-        let (score, best) = (best.score, earlier.unwrap_or(best));
-        let Assessment { claim: judged, source, fix, supports, .. } = best.clone();
-        let judge = self.judge_for(source.passage.language)?;
-        let verdict = match supports {
-            true if !best.is_all_that_was_claimed => return Ok(Finding::unknown(&judged, 0.0)),
-            true => Verdict::Supported,
-            false if score < judge.threshold => return Ok(Finding::unknown(&judged, score)),
-            false if self.may_be_misheard(best, claim) => {
-                return Ok(Finding::unknown(&judged, 0.0));
-            }
-            false => Verdict::Refuted,
+        refuting.sort_by_key(|it| best.source.passage.before.as_ref() != Some(&it.source.passage.text));
+        let Some(refutation) = corroborated(&refuting).filter(|it| !self.may_be_misheard(it, claim)) else {
+            return Ok(Finding::unknown(claim, 0.0));
         };
-        Ok(Finding { verdict, score, claim: judged, source: Some(source), fix, proven: judge.proven })
+        match &claim.setting {
+            Some(setting) if self.shows(setting, Trait::Meant)? == Some(false) => Ok(Finding::unknown(claim, 0.0)),
+            _ => self.finding(Verdict::Refuted, refutation, score),
+        }
+    }
+
+    fn finding(&self, verdict: Verdict, assessment: &Assessment, score: f32) -> Result<Finding> {
+        let Assessment { claim, source, fix, .. } = assessment.clone();
+        let proven = self.judge_for(source.passage.language)?.proven;
+        Ok(Finding { verdict, score, claim, source: Some(source), fix, proven })
     }
 
     /// Whether `text` says no more than the source does.

@@ -1,5 +1,7 @@
 //! The quick first reading that every line gets.
 
+use std::ops::Range;
+
 use anyhow::Result;
 
 use super::triage::Reading;
@@ -21,7 +23,8 @@ const QUESTION: f32 = 0.5;
 /// For "I wonder how ...", and for transcripts without punctuation.
 const UNMARKED_QUESTION: f32 = 0.85;
 const PLAIN_OBJECTION: f32 = 0.6;
-const DISTRESS: f32 = 0.88;
+/// Only worth a closer reading.
+const DISTRESS: f32 = 0.3;
 const DECISION: f32 = 0.85;
 
 #[derive(Clone, Debug)]
@@ -40,6 +43,12 @@ pub struct Line {
     windows: Vec<Sentence>,
     /// How much the library knows about it, from 0 to 1.
     pub substance: f32,
+}
+
+/// Some sentences of a line, and how surely they are of a kind.
+pub struct Stretch {
+    pub score: f32,
+    pub sentences: Range<usize>,
 }
 
 impl Inquiry<'_> {
@@ -104,29 +113,29 @@ impl Line {
             && !(sentence.is_meant_as_question() && sentence.reading.factual_question > sentence.reading.claim)
     }
 
-    /// The stretch that scores highest at or above `bar`: its score, and the index of its last sentence.
-    fn strongest(&self, score: impl Fn(&Sentence) -> f32, bar: f32, with_sentences: bool) -> Option<(f32, usize)> {
-        let windows = self.windows.iter().zip(WINDOW - 1..);
-        let sentences = self.sentences.iter().zip(0..).filter(|_| with_sentences);
-        let stretches =
-            [(&self.whole, self.sentences.len().saturating_sub(1))].into_iter().chain(windows).chain(sentences);
+    pub fn join(sentences: &[Sentence]) -> String {
+        sentences.iter().map(|sentence| sentence.text.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The stretch that scores highest at or above `bar`.
+    fn strongest(&self, score: impl Fn(&Sentence) -> f32, bar: f32, with_sentences: bool) -> Option<Stretch> {
+        let windows = self.windows.iter().zip((0..).map(|first| first..first + WINDOW));
+        let sentences = self.sentences.iter().zip((0..).map(|it| it..it + 1)).filter(|_| with_sentences);
+        let stretches = [(&self.whole, 0..self.sentences.len())].into_iter().chain(windows).chain(sentences);
         stretches
-            .map(|(stretch, last)| (score(stretch), last))
-            .filter(|it| it.0 >= bar)
-            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(stretch, sentences)| Stretch { score: score(stretch), sentences })
+            .filter(|it| it.score >= bar)
+            .max_by(|a, b| a.score.total_cmp(&b.score))
     }
 
-    /// How surely the speaker is in real distress, if at all, and up to which sentence.
-    pub fn distress(&self, language: Language) -> Option<(f32, usize)> {
-        self.strongest(
-            |it| if grammar::is_personal(&it.text, language) { it.reading.distress } else { 0.0 },
-            DISTRESS,
-            false,
-        )
+    /// Where the speaker may be in real distress.
+    pub fn distress(&self, language: Language) -> Option<Stretch> {
+        let score = |it: &Sentence| if grammar::is_personal(&it.text, language) { it.reading.distress } else { 0.0 };
+        self.strongest(score, DISTRESS, false)
     }
 
-    /// How surely the line asks the table to settle a choice, if at all, and up to which sentence.
-    pub fn decision(&self) -> Option<(f32, usize)> {
+    /// Where the line asks the table to settle a choice.
+    pub fn decision(&self) -> Option<Stretch> {
         self.strongest(|it| it.reading.decision, DECISION, true)
     }
 }

@@ -4,6 +4,7 @@ pub mod address;
 mod answer;
 mod assessment;
 mod calibration;
+mod corroboration;
 mod evidence;
 mod examination;
 mod excerpt;
@@ -25,6 +26,7 @@ pub mod weighing;
 use std::sync::Arc;
 
 use anyhow::Result;
+use chrono::Utc;
 use kibitz_models::{Model, Optional, Request, Role, Shared, Store};
 
 pub use answer::{Answer, Quotation};
@@ -33,9 +35,9 @@ pub use exchange::{Exchange, Trait};
 pub use grammar::capitals_mark_names;
 pub use inquiry::Inquiry;
 pub use judge::{Claim, Finding, Verdict};
-pub use line::{Line, Sentence};
+pub use line::{Line, Sentence, Stretch};
 pub use repair::Fix;
-pub use settled::Cause;
+pub use settled::{Cause, DIRECT_RESPONSE};
 pub use signals::Signals;
 
 use crate::knowledge::Library;
@@ -92,7 +94,7 @@ impl Sense {
     }
 
     pub fn inquiry(&self, language: Language) -> Inquiry<'_> {
-        Inquiry::new(self, language)
+        Inquiry::new(self, language, Utc::now().date_naive())
     }
 
     /// How close a line lies to the closest of some topics, which are separated by commas.

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::excerpt::{MAX_WORDS, excerpt};
 use super::vocabulary::Vocabulary;
 use super::{Inquiry, Line, Quotation, grammar};
-use crate::knowledge::{Hit, Passage, Query};
+use crate::knowledge::{Hit, Origin, Passage, Query};
 use crate::language::{quantities, words};
 use crate::text_models::similarity;
 
@@ -55,6 +55,7 @@ impl Inquiry<'_> {
         let hits = self.search(&query, SEARCHED)?.into_iter().filter(|Hit { passage, .. }| {
             let (known, all) = said.overlap(&passage.text);
             passage.language == language
+                && passage.origin != Origin::Website
                 && stands_alone(passage)
                 && is_talked_of(&passage.title)
                 && (known as f32) < ALREADY_SAID * all as f32

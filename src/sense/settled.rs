@@ -15,7 +15,7 @@ const SHRUG: f32 = 0.3;
 const COMFORT: f32 = 0.5;
 const SETTLES: f32 = 0.5;
 /// More turns later than this, an objection or a bare number is about something else.
-const DIRECT_RESPONSE: usize = 2;
+pub const DIRECT_RESPONSE: usize = 2;
 const SHORT_ANSWER: usize = 6;
 
 /// What a contribution responds to.

@@ -72,7 +72,8 @@ impl Conversation {
         let sentences = earlier.flat_map(|earlier| sentences::split(&earlier.text, language).into_iter().rev());
         let mut before: Vec<String> = sentences.take(CONTEXT_SENTENCES).map(str::to_owned).collect();
         before.reverse();
-        Claim { text: text.to_owned(), before, unsure: self.turn(turn).and_then(|turn| turn.unsure.clone()) }
+        let unsure = self.turn(turn).and_then(|turn| turn.unsure.clone());
+        Claim { text: text.to_owned(), before, unsure, setting: None }
     }
 
     /// What has been read since the sentence at `place`, oldest first, each with how many turns later it came.

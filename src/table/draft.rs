@@ -94,6 +94,9 @@ pub(super) struct Draft {
     /// When the line that it responds to ended.
     pub about: Time,
     pub cause: Option<(Cause, Place)>,
+    /// How many stretches of the talk since are being read for whether they settle it, and how many have been.
+    pub responses: usize,
+    pub responses_read: usize,
     pub clauses: Vec<String>,
     /// No more clauses will come.
     pub complete: bool,
@@ -118,6 +121,8 @@ impl Draft {
             language,
             about,
             cause: None,
+            responses: 0,
+            responses_read: 0,
             sounds: Vec::new(),
             rendering: 0,
             played: 0,

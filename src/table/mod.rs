@@ -18,6 +18,7 @@ pub mod protocol;
 mod recall;
 mod replay;
 mod research;
+mod responses;
 mod settings;
 mod speaking;
 mod trips;
@@ -192,6 +193,7 @@ impl Table {
             Outcome::Recalled { id, recalled } => self.take_recalled(id, recalled),
             Outcome::Reported { id, errand, report } => self.take_report(id, errand, report),
             Outcome::Indexed { id, skimmed_for, rest } => self.take_indexed(id, skimmed_for, rest),
+            Outcome::Responded { id, settles } => self.take_response(id, settles),
             Outcome::Written { id, clauses, complete } => self.extend_draft(id, clauses, complete),
             Outcome::Worded { id, clauses, first } => self.reword(id, clauses, first),
             Outcome::Rendered { id, sound } => self.take_sound(id, sound),

@@ -1,5 +1,6 @@
 //! Talk that was not meant for Kibitz: has it anything to contribute?
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,15 +13,14 @@ use super::jobs::{Found, Reading};
 use super::protocol::{Event, seconds};
 use crate::language::sentences;
 use crate::persona::Persona;
-use crate::sense::{Cause, Claim, Finding, Line, Quotation, Verdict};
+use crate::sense::{Cause, Claim, Exchange, Finding, Line, Quotation, Verdict};
 
 const AFFINITY_SMOOTHING: f32 = 0.4;
 /// One story is often told over many lines, and needs one response.
 const SAME_STORY: Duration = Duration::from_secs(120);
 /// A sentence that broke off goes on if its speaker does within this time.
 const HESITATION: Duration = Duration::from_millis(1500);
-/// Later talk is about something else, whatever words it shares with a card.
-const SETTLES_WITHIN: Duration = Duration::from_secs(60);
+const SENTENCES_BEFORE: usize = 2;
 const SAME_DISPUTE: Duration = Duration::from_secs(15);
 /// A remark has to fit the talk of this long.
 const ON_TOPIC: Duration = Duration::from_secs(100);
@@ -48,14 +48,23 @@ impl Table {
         self.for_gates.push(GateEvent::Line { finished, embedding, substance: line.substance });
         self.drop_what_is_settled();
         self.look_into(id, &line);
-        for (strength, kind, cause) in [
-            (line.distress(self.language()), Kind::Empathy, Cause::Distress),
-            (line.decision(), Kind::Decision, Cause::Choice),
-        ] {
-            if let Some((strength, sentence)) = strength.filter(|_| !self.has_responded(kind)) {
-                self.contribute(None, kind, cause, Place { turn: id, sentence }, strength);
-            }
+        if let Some(stretch) = line.distress(self.language()).filter(|_| !self.has_responded(Kind::Empathy)) {
+            let place = Place { turn: id, sentence: stretch.sentences.end.saturating_sub(1) };
+            let exchange = self.setting(id, &line, stretch.sentences);
+            self.start(self.workshop.feel(&self.ticket, place, exchange, stretch.score, self.language()));
         }
+        if let Some(stretch) = line.decision().filter(|_| !self.has_responded(Kind::Decision)) {
+            let place = Place { turn: id, sentence: stretch.sentences.end.saturating_sub(1) };
+            self.contribute(None, Kind::Decision, Cause::Choice, place, stretch.score);
+        }
+    }
+
+    /// Some sentences of a line, after what was said just before them.
+    fn setting(&self, turn: Id, line: &Line, sentences: Range<usize>) -> Exchange {
+        let mut before = self.conversation.in_context("", turn, self.language()).before;
+        before.extend(line.sentences[..sentences.start].iter().map(|earlier| earlier.text.clone()));
+        let first = before[before.len().saturating_sub(SENTENCES_BEFORE)..].join(" ");
+        Exchange { first, second: Line::join(&line.sentences[sentences]) }
     }
 
     pub(super) fn look_into(&mut self, turn: Id, line: &Line) {
@@ -73,6 +82,8 @@ impl Table {
     pub(super) fn in_context(&self, place: Place, line: &Line) -> Claim {
         let mut claim = self.conversation.in_context(&line.sentences[place.sentence].text, place.turn, self.language());
         claim.before.extend(line.sentences[..place.sentence].iter().map(|earlier| earlier.text.clone()));
+        let around = place.sentence.saturating_sub(1)..line.sentences.len().min(place.sentence + 2);
+        claim.setting = Some(self.setting(place.turn, line, around));
         let mut turns = self.conversation.newest_first().skip_while(|turn| turn.id > place.turn);
         if let (0, Some(turn), Some(earlier)) = (place.sentence, turns.next(), turns.next())
             && turn.speaker == earlier.speaker
@@ -127,7 +138,10 @@ impl Table {
                 self.drafts_that(is_stale).into_iter().for_each(|id| self.drop_draft(id));
                 self.contribute(None, Kind::Remark, Cause::Fact(fact), place, fit);
             }
-            Found::Nothing => {}
+            Found::Distress { fit } if !self.has_responded(Kind::Empathy) => {
+                self.contribute(None, Kind::Empathy, Cause::Distress, place, fit);
+            }
+            Found::Distress { .. } | Found::Nothing => {}
         }
     }
 
@@ -164,15 +178,5 @@ impl Table {
     pub(super) fn speaker(&self, named: Option<usize>) -> Arc<Persona> {
         let chosen = self.seated.get(arbiter::choose(named, &self.affinities));
         chosen.unwrap_or(self.roster.default_persona()).clone()
-    }
-
-    fn drop_what_is_settled(&mut self) {
-        let is_settled = |draft: &Draft| {
-            let cause = draft.cause.as_ref().filter(|_| draft.is_open() && self.now < draft.about + SETTLES_WITHIN);
-            cause.is_some_and(|(cause, place)| cause.is_settled_by(&self.conversation.after(*place), draft.language))
-        };
-        for id in self.drafts_that(is_settled) {
-            self.withdraw(id);
-        }
     }
 }

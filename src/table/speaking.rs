@@ -23,7 +23,8 @@ impl Table {
     }
 
     fn consult(&mut self) {
-        let events = self.for_gates.drain(..).chain([GateEvent::Backlog(self.backlog > 0)]);
+        let is_behind = self.backlog > 0 || self.is_reading_responses();
+        let events = self.for_gates.drain(..).chain([GateEvent::Backlog(is_behind)]);
         for action in self.gates.handle_all(self.now, events) {
             match action {
                 Action::Speak(id) => self.begin(id),

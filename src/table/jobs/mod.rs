@@ -37,6 +37,11 @@ pub(super) enum Outcome {
         place: Place,
         found: Found,
     },
+    /// Whether a later turn has done what this draft would.
+    Responded {
+        id: Id,
+        settles: bool,
+    },
     /// For a request.
     LookedUp {
         id: Id,

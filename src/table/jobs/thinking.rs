@@ -5,7 +5,7 @@ use kibitz_gates::Id;
 
 use super::{Outcome, Workshop};
 use crate::language::Language;
-use crate::sense::{Answer, Claim, Finding, Inquiry, Line, Quotation, Verdict};
+use crate::sense::{Answer, Claim, Exchange, Finding, Inquiry, Line, Quotation, Trait, Verdict};
 use crate::table::Faculties;
 use crate::table::conversation::Place;
 use crate::work::{Job, Priority, Step, Ticket};
@@ -24,6 +24,7 @@ pub enum Found {
     Verdict(Box<Finding>),
     Answer { question: String, answer: Box<Quotation>, fit: f32 },
     Fact { fact: Box<Quotation>, fit: f32 },
+    Distress { fit: f32 },
     Nothing,
 }
 
@@ -91,6 +92,43 @@ impl Workshop {
             Ok(Outcome::Found {
                 place,
                 found: inquiry.answer(&question, ANSWERS_UNASKED)?.map_or(Found::Nothing, found),
+            })
+        })
+    }
+
+    /// `suspicion` is what triage made of it.
+    pub fn feel(
+        &self,
+        ticket: &Ticket,
+        place: Place,
+        exchange: Exchange,
+        suspicion: f32,
+        language: Language,
+    ) -> Job<Outcome> {
+        let faculties = self.faculties.clone();
+        Job::new(Priority::Check, ticket, move || {
+            let mut inquiry = faculties.sense.inquiry(language);
+            let found = |fit| Outcome::Found { place, found: Found::Distress { fit } };
+            let output = match inquiry.distress(&exchange, suspicion) {
+                Ok(fit) => fit.map(found),
+                Err(error) => Some(Outcome::Failed { id: None, error }),
+            };
+            Step { output, cost: inquiry.cost(), last: true }
+        })
+    }
+
+    pub fn read_response(
+        &self,
+        ticket: &Ticket,
+        id: Id,
+        exchange: Exchange,
+        settling: Trait,
+        language: Language,
+    ) -> Job<Outcome> {
+        self.inquire(Priority::Speech, ticket, language, move |inquiry, _| {
+            Ok(match inquiry.shows(&exchange, settling) {
+                Ok(shows) => Outcome::Responded { id, settles: shows.unwrap_or(false) },
+                Err(error) => Outcome::Failed { id: Some(id), error },
             })
         })
     }
