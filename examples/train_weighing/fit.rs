@@ -10,7 +10,7 @@ const RATE: f32 = 0.4;
 /// The L2 penalty, against the summed loss.
 const PENALTY: f32 = 12.0;
 /// There are far more states than named signals, so each is scaled down, which raises its penalty.
-const STATE_SCALE: f32 = 0.1;
+const STATE_SCALE: f32 = 0.2;
 const PRECISION: f32 = 10_000.0;
 const FOLDS: usize = 5;
 

@@ -10,8 +10,8 @@ use crate::knowledge::{Hit, Passage, Query};
 use crate::language::{Language, quantities, words};
 
 const SEARCHED: usize = 7;
-/// Further hits for the sentence with a name in place of its pronoun, and for its gist.
-const SEARCHED_AGAIN: usize = 4;
+/// Further hits for the sentence with a name in place of its pronoun.
+const SEARCHED_BY_NAME: usize = 4;
 /// After this many of the best hits, the next sentence is read too if it leans on them.
 const FOLLOWED: usize = 2;
 /// Below this similarity, a passage shares words with the sentence only by chance.
@@ -53,13 +53,8 @@ impl Inquiry<'_> {
         let before: Vec<&str> = before.iter().map(String::as_str).collect();
         let mut hits = self.hits(&sentence, &before, SEARCHED)?;
         let is_in_library = |name: &str| self.is_in_library(name);
-        let named = match referents::resolve(&sentence, &before, is_in_library, language) {
-            Resolution::Named(named) => Some(named),
-            Resolution::AsSaid | Resolution::SomeoneElse => None,
-        };
-        let gist = focus::gist(named.as_ref().unwrap_or(&sentence), language);
-        for other in named.iter().chain(&gist) {
-            hits.extend(self.hits(other, &before, SEARCHED_AGAIN)?);
+        if let Resolution::Named(named) = referents::resolve(&sentence, &before, is_in_library, language) {
+            hits.extend(self.hits(&named, &before, SEARCHED_BY_NAME)?);
         }
         hits.sort_by(|a, b| a.passage.id.cmp(&b.passage.id).then(b.score.total_cmp(&a.score)));
         hits.dedup_by_key(|hit| hit.passage.id);

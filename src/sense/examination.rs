@@ -1,4 +1,4 @@
-//! The closer look at a passage that seems to refute a claim: repairs, the reader and the second judge.
+//! The closer look at a passage that seems to refute a claim: repairs and the second judge.
 
 use std::collections::HashMap;
 
@@ -12,14 +12,13 @@ use super::judge::FOLLOWS;
 use super::repair::{self, Fix, Repair, Stated};
 use super::weighing::WEIGHINGS;
 use super::{Inquiry, Signals, grammar};
-use crate::text_models::{Extract, Relation, similarity};
+use crate::text_models::{Relation, similarity};
 
 /// From this probability of bearing on the claim, a passage gets the closer look whatever the judge says.
 const SURELY_BEARS: f32 = 0.4;
 /// Below this much contradiction, only a number that differs is worth a closer look.
 const SUSPECT: f32 = 0.15;
 const REPAIRS_TRIED: usize = 2;
-const VALUES_ASKED_FOR: usize = 3;
 /// Bounds the work on a sentence that is a list of names.
 const NAME_PAIRS_COMPARED: usize = 16;
 /// What standing after the same word adds to the likeness of two names.
@@ -41,72 +40,40 @@ impl Inquiry<'_> {
         let Evidence { hit, premise, vocabulary, .. } = evidence;
         let (language, passage) = (self.language, &hit.passage);
         let stated = Stated::new(&passage.text, passage.language);
-        let mut numbers = repair::of_numbers(aligned, &stated, language);
+        let numbers = repair::of_numbers(aligned, &stated, language);
         let names = repair::of_names(aligned, &stated, vocabulary, language);
         // The judge often overlooks a name that stands where the source has another.
         let is_swapped = names.iter().any(|it| it.has_same_neighbour);
         if numbers.is_empty() && relation.contradiction < SUSPECT && !is_swapped && assessment.bears < SURELY_BEARS {
             return Ok(());
         }
-        let asked = self.ask_for_doubted_value(aligned, evidence)?;
-        let is_marked = |repair: &Repair| {
-            asked.as_ref().is_some_and(|(wrong, it)| wrong.contains(&repair.fix.wrong) && marks(it, &repair.fix))
-        };
-        numbers.sort_by_key(|repair| !is_marked(repair));
         let mut tried = self.best_repair(judge, premise, numbers)?;
         if tried.as_ref().is_none_or(|(repaired, _)| repaired.contradiction > 0.5) {
-            let mut names = self.most_alike(names)?;
-            names.sort_by_key(|repair| !is_marked(repair));
+            let names = self.most_alike(names)?;
             tried = best_of(tried.into_iter().chain(self.best_repair(judge, premise, names)?));
         }
 
         let signals = &mut assessment.signals;
         signals.set_relation("claim", *relation);
         signals.set_relation("reversed", self.relate(judge, aligned, &passage.text)?);
-        if let Some((_, extract)) = &asked {
-            signals.set_extract(extract);
-            signals.set("reader_marks_repair", tried.as_ref().is_some_and(|(_, repair)| is_marked(repair)));
-        }
         let study = self.second_study(judge, premise, aligned)?;
-        let second = study.as_ref().map(|study| study.relation);
+        let weighing = if study.is_some() { &WEIGHINGS.refutes } else { &WEIGHINGS.refutes_alone };
         study.into_iter().for_each(|study| signals.set_study("second", study));
-        let mut is_repaired = false;
         match &tried {
-            Some(tried @ (repaired, repair)) => {
-                self.describe_repair(signals, evidence, (aligned, relation), tried)?;
-                let refuted = second.filter(|second| second.contradiction > 0.5);
-                let mended = refuted.map_or(Ok(None), |_| self.second_opinion(judge, premise, &repair.claim))?;
-                mended.inspect(|mended| signals.set_relation("second_repaired", *mended));
-                is_repaired = mended.iter().chain([repaired]).any(|it| it.entailment >= FOLLOWS);
-            }
+            Some(tried) => self.describe_repair(signals, evidence, (aligned, relation), tried)?,
             None => signals.set("unrepaired_contradiction", relation.contradiction),
         }
+        let is_repaired = tried.as_ref().is_some_and(|(repaired, _)| repaired.entailment >= FOLLOWS);
         signals.set("tied_by_a_guess", evidence.shares_only_its_referent && !is_repaired);
-        let weighing = if second.is_some() { &WEIGHINGS.refutes } else { &WEIGHINGS.refutes_alone };
         (assessment.score, assessment.suspected) = (weighing.probability(signals) * signals.trust(), true);
-        assessment.fix = tried.filter(|(repaired, _)| is_repaired || repaired.contradiction < 0.5).map(
-            |(repaired, Repair { fix, .. })| {
+        assessment.fix =
+            tried.filter(|(repaired, _)| repaired.contradiction < 0.5).map(|(repaired, Repair { fix, .. })| {
                 let is_clear = fix.is_number || grammar::of(language).capitals_mark_names;
                 Fix { is_sure: is_clear && repaired.entailment.min(relation.contradiction) >= SURE_REPAIR, ..fix }
-            },
-        );
-        let marked = asked.as_ref().map(|(_, it)| it).filter(|it| it.margin > 0.0);
-        let key = assessment.fix.as_ref().map(|fix| fix.right.as_str()).or(marked.map(|it| it.text.as_str()));
+            });
+        let key = assessment.fix.as_ref().map(|fix| fix.right.as_str());
         assessment.source.excerpt = excerpt(&passage.text, &assessment.claim, key, passage.language);
         Ok(())
-    }
-
-    /// Asks the passage for each value of the claim that it lacks. Gives the value that it answers best for.
-    ///
-    /// The reader has learnt to find no answer in a text about something similar, which is where a judge goes wrong.
-    fn ask_for_doubted_value(&mut self, claim: &str, evidence: &Evidence) -> Result<Option<(String, Extract)>> {
-        let stated = Stated::new(&evidence.premise, evidence.hit.passage.language);
-        let mut answers = Vec::new();
-        let doubts = repair::doubts(claim, &stated, &evidence.vocabulary, self.language);
-        for doubt in doubts.into_iter().take(VALUES_ASKED_FOR) {
-            answers.extend(self.extract(&doubt.question, evidence)?.map(|extract| (doubt.value, extract)));
-        }
-        Ok(answers.into_iter().max_by(|a, b| a.1.margin.total_cmp(&b.1.margin)))
     }
 
     fn describe_repair(
@@ -155,10 +122,6 @@ impl Inquiry<'_> {
         repairs.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
         Ok(repairs)
     }
-}
-
-fn marks(extract: &Extract, fix: &Fix) -> bool {
-    extract.text.contains(&fix.right) || !extract.text.is_empty() && fix.right.contains(&extract.text)
 }
 
 fn best_of(tried: impl Iterator<Item = Tried>) -> Option<Tried> {

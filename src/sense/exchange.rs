@@ -6,12 +6,9 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::triage::HEADS;
 use super::weighing::WEIGHINGS;
 use super::{Inquiry, Signals};
 
-/// Triage is never quite as sure as it says.
-const SUREST: f32 = 0.99;
 const DISTRESS_BY_TRIAGE: f32 = 0.88;
 
 /// What is asked about the second of two turns.
@@ -32,9 +29,9 @@ impl Trait {
     /// The probability from which it is taken to hold.
     fn bar(self) -> f32 {
         match self {
-            Self::Meant => 0.3,
-            Self::Disputes | Self::Answers => 0.65,
-            Self::Distressed => 0.8,
+            Self::Meant => 0.25,
+            Self::Disputes | Self::Answers => 0.6,
+            Self::Distressed => 0.75,
         }
     }
 }
@@ -71,11 +68,6 @@ impl Inquiry<'_> {
         };
         let mut signals = Signals::default();
         signals.set_study("second", study);
-        let reading = self.sense.triage.read(second, &self.embed(second)?);
-        for (head, probability) in HEADS.iter().zip(reading.per_head()) {
-            let probability = probability.clamp(1.0 - SUREST, SUREST);
-            signals.set(head, (probability / (1.0 - probability)).ln());
-        }
         Ok(Some(signals))
     }
 }

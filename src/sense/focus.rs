@@ -48,17 +48,6 @@ pub(super) fn focus(sentence: &str, source: &Vocabulary, language: Language) -> 
     span(first, last)
 }
 
-/// The sentence without what leads a search astray: clauses about the speakers, and figures that may be false.
-/// `None` if that leaves it as it is, or leaves nothing to search for.
-pub(super) fn gist(sentence: &str, language: Language) -> Option<String> {
-    let clauses = grammar::clauses(sentence, language).into_iter().map(|clause| &sentence[clause]);
-    let mut gist: String = clauses.filter(|clause| !is_chatter(clause, language)).collect();
-    for quantity in quantities::find(&gist, language).into_iter().rev() {
-        gist.replace_range(quantity.number_span, "");
-    }
-    (gist != sentence && words::content_stems(&gist, language).len() > 1).then_some(gist)
-}
-
 /// Whether what `focus` left out claims nothing of its own.
 pub(super) fn is_chatter(rest: &str, language: Language) -> bool {
     let has_value =
@@ -73,13 +62,6 @@ mod tests {
     fn focused(sentence: &str) -> &str {
         let source = Vocabulary::of("The tower of Gustave Eiffel opened in 1889.", Language::ENGLISH);
         sentence[focus(sentence, &source, Language::ENGLISH)].trim()
-    }
-
-    #[test]
-    fn the_gist_has_no_figures_and_nothing_personal() {
-        let gist = |sentence| gist(sentence, Language::ENGLISH);
-        assert_eq!(gist("The tower opened in 1925, my gran was there.").unwrap(), "The tower opened in , ");
-        assert_eq!((gist("The tower leans."), gist("I was 12.")), (None, None));
     }
 
     #[test]

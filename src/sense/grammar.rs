@@ -39,15 +39,6 @@ pub(crate) struct Grammar {
     openers: WordSet,
     asks: Vec<Asks>,
     stand_ins: HashMap<String, String>,
-    pub in_place_of: InPlaceOf,
-}
-
-/// What takes the place of a value when a statement is turned into a question for it.
-#[derive(Deserialize)]
-pub(crate) struct InPlaceOf {
-    pub year: String,
-    pub amount: String,
-    pub name: String,
 }
 
 #[derive(Deserialize)]

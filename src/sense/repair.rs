@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::grammar;
 use super::vocabulary::Vocabulary;
-use crate::language::quantities::{self, Agreement, Kind, Quantity};
+use crate::language::quantities::{self, Agreement, Quantity};
 use crate::language::{Language, words};
 
 /// A value that was said, and the source's.
@@ -113,30 +113,6 @@ pub(super) fn of_names(claim: &str, stated: &Stated, source: &Vocabulary, langua
     rights.into_iter().flat_map(repairs).collect()
 }
 
-/// A value of the claim that the source lacks, and the claim as a question for it.
-pub(super) struct Doubt {
-    pub value: String,
-    pub question: String,
-}
-
-/// Numbers first, as they are the likelier to be wrong.
-pub(super) fn doubts(claim: &str, stated: &Stated, source: &Vocabulary, language: Language) -> Vec<Doubt> {
-    let asking = &grammar::of(language).in_place_of;
-    let doubt = |value: Range<usize>, span: Range<usize>, phrase: &str| Doubt {
-        value: claim[value].to_owned(),
-        question: format!("{}{phrase}{}?", &claim[..span.start], claim[span.end..].trim_end_matches(['.', '!', '?'])),
-    };
-    let numbers = quantities::find(claim, language);
-    let numbers =
-        numbers.into_iter().filter(|it| stated.agreement(it) != Some(Agreement::Agrees)).map(|it| match it.kind {
-            Kind::Year => doubt(it.span.clone(), it.span, &asking.year),
-            Kind::Day | Kind::Month | Kind::Ordinal => doubt(it.span.clone(), it.span, &asking.name),
-            _ => doubt(it.span, it.number_span, &asking.amount),
-        });
-    let names = grammar::terms(claim, language).into_iter().filter(|term| !source.has_name(&claim[term.clone()]));
-    numbers.chain(names.rev().map(|term| doubt(term.clone(), term, &asking.name))).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -146,13 +122,6 @@ mod tests {
 
     fn claims(repairs: Vec<Repair>) -> Vec<String> {
         repairs.into_iter().map(|repair| repair.claim).collect()
-    }
-
-    #[test]
-    fn each_value_that_the_source_lacks_becomes_a_question() {
-        let doubts = doubts("Brunel opened it in 1925.", &Stated::new(SOURCE, EN), &Vocabulary::of(SOURCE, EN), EN);
-        let questions: Vec<_> = doubts.iter().map(|doubt| doubt.question.as_str()).collect();
-        assert_eq!(questions, ["Brunel opened it in what year?", "what opened it in 1925?"]);
     }
 
     #[test]

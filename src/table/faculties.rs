@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use kibitz_models::{Loadable, Model, Optional, Request, Role, Store};
+use kibitz_models::{Loadable, Model, Optional, Request, Role, Shared, Store};
 use parking_lot::Mutex;
 
 use crate::brain::llm::Llm;
@@ -14,7 +14,7 @@ use crate::knowledge::{Library, Options, Progress};
 use crate::language::Language;
 use crate::persona::{Persona, Roster};
 use crate::sense::Sense;
-use crate::text_models::{Embedder, Entailment, Ranker};
+use crate::text_models::{Embedder, Entailment, Ranker, Reader};
 use crate::voice::Voice;
 use crate::work::OnDemand;
 
@@ -27,8 +27,7 @@ pub struct Faculties {
     vad: OnDemand<(), Vad>,
     recognizer: OnDemand<(), Recognizer>,
     voices: OnDemand<(Language, Option<String>), Voice>,
-    /// By model name, as one model may serve several languages.
-    llms: OnDemand<String, (Llm, Model)>,
+    llms: Shared<Llm>,
     wordings: OnDemand<Language, Option<Arc<(Llm, Model)>>>,
 }
 
@@ -52,7 +51,7 @@ impl Faculties {
             vad: OnDemand::default(),
             recognizer: OnDemand::default(),
             voices: OnDemand::default(),
-            llms: OnDemand::default(),
+            llms: Shared::default(),
             wordings: OnDemand::default(),
         })
     }
@@ -69,6 +68,7 @@ impl Faculties {
         for language in Language::all() {
             fetch::<Entailment>(store, Request::new(Role::Judge).language(language.code()))?;
             fetch::<Entailment>(store, Request::new(Role::SecondJudge).language(language.code())).optional()?;
+            fetch::<Reader>(store, Request::new(Role::Reading).language(language.code())).optional()?;
             fetch::<Llm>(store, Request::new(Role::Wording).language(language.code())).optional()?;
             for persona in Roster::built_in().all() {
                 Voice::load(store, language, persona.voices.get(&language).map(String::as_str))?;
@@ -131,14 +131,7 @@ impl Faculties {
     pub(super) fn wording(&self, language: Language) -> Result<Option<Arc<(Llm, Model)>>> {
         let load = || {
             let request = Request::new(Role::Wording).language(language.code());
-            let loaded = self.store.status(request).optional()?.and_then(|status| self.llms.loaded(&status.name));
-            let wording = match loaded {
-                Some(loaded) => loaded,
-                None => match self.store.load::<Llm>(request).optional()? {
-                    Some(new) => self.llms.get(new.1.name.clone(), || Ok(new))?,
-                    None => return Ok(None),
-                },
-            };
+            let Some(wording) = self.llms.load(&self.store, request)? else { return Ok(None) };
             wording.0.warm(&brain::correction_opening(language))?;
             Ok(Some(wording))
         };

@@ -62,7 +62,7 @@ impl Table {
             Found::Verdict(finding) => finding.verdict != Verdict::Unknown,
             Found::Answer { .. } => true,
             Found::Nothing => false,
-            Found::Fact { .. } => return true,
+            Found::Fact { .. } | Found::Distress { .. } => return true,
         };
         if self.note_check(waiter, is_settled) {
             return true;

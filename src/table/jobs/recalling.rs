@@ -73,7 +73,7 @@ fn recall(
     let mut findings = Vec::new();
     for &index in chosen.iter().filter(|index| talk[**index].is_claim) {
         let before = talk[index.saturating_sub(MAX_QUOTED)..index].iter().map(|said| said.text.clone()).collect();
-        findings.push(inquiry.check(&Claim { text: talk[index].text.clone(), before, unsure: None })?);
+        findings.push(inquiry.check(&Claim { text: talk[index].text.clone(), before, ..Claim::default() })?);
     }
     let with = |verdict| findings.iter().find(|finding| finding.verdict == verdict && finding.proven);
     // "The article agrees" would be heard as covering all that is quoted.
