@@ -28,10 +28,6 @@ pub struct Case {
 }
 
 impl Case {
-    pub fn has(&self, signal: &str) -> bool {
-        self.rows.iter().flat_map(|row| &row.signals.named).any(|(name, _)| name == signal)
-    }
-
     /// Without the signals whose names begin with `prefix`.
     pub fn without(&self, prefix: &str) -> Self {
         self.changed(|signals| signals.named.retain(|(name, _)| !name.starts_with(prefix)))

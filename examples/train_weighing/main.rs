@@ -69,15 +69,12 @@ fn main() -> Result<()> {
         add_public(serde_json::from_str(line)?, &mut faculties.sense.inquiry(Language::ENGLISH), &mut cases)?;
     }
     let alone: Vec<Case> = cases.refutes.iter().map(|case| case.without("second").without_states()).collect();
-    let unread: Vec<Case> = cases.answers.iter().map(|case| case.without("reader")).collect();
-    cases.answers.retain(|case| case.has("reader_asked"));
     let weighings = Weighings {
         bears: fit::fit("bears", &cases.bears),
         refutes: fit::fit("refutes", &cases.refutes),
         refutes_alone: fit::fit("refutes_alone", &alone),
         might_answer: fit::fit("might_answer", &cases.might_answer),
         answers: fit::fit("answers", &cases.answers),
-        answers_unread: fit::fit("answers_unread", &unread),
         exchanges: cases.exchanges.iter().map(|(it, cases)| (*it, fit::fit(&format!("{it:?}"), cases))).collect(),
     };
     Ok(fs::write(root.join("src/sense/weighing.toml"), HEADING.to_owned() + &toml::to_string(&weighings)?)?)

@@ -7,7 +7,6 @@ use serde::Deserialize;
 
 use crate::language::words::{self, Word, WordSet};
 use crate::language::{Language, PerLanguage};
-use crate::sense::grammar;
 
 static LEXICON: PerLanguage<Lexicon> = PerLanguage::new("research.toml");
 static KINDS: LazyLock<HashMap<Language, Kinds>> =
@@ -16,7 +15,6 @@ static KINDS: LazyLock<HashMap<Language, Kinds>> =
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Lexicon {
-    present: Vec<String>,
     pub impersonal: Vec<String>,
     pub contacts: WordSet,
     pub before_a_subject: WordSet,
@@ -100,11 +98,4 @@ pub(super) fn is_first_name(word: &Word) -> bool {
 /// Without an apostrophe, as in German.
 pub(super) fn is_genitive_of_first_name(word: &Word) -> bool {
     !is_listed_first_name(&word.lower) && word.lower.strip_suffix('s').is_some_and(is_listed_first_name)
-}
-
-/// Whether yesterday's sources may be wrong about it.
-pub fn is_about_the_present(question: &str, language: Language) -> bool {
-    let words = words::split(question);
-    let begins = |start| of(language).present.iter().any(|it| grammar::begins_with(&words[start..], it).is_some());
-    (0..words.len()).any(begins)
 }

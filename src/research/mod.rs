@@ -11,7 +11,6 @@ pub mod sources;
 mod terms;
 
 pub use self::agenda::{Agenda, Errand, SourceKind, Task};
-pub use self::lexicon::is_about_the_present;
 pub use self::preferences::{Preferences, Secret};
 pub use self::researcher::{Report, Researcher};
 pub use self::terms::{Occasion, Said, calls_for_discretion, queries};

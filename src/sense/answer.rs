@@ -85,9 +85,8 @@ impl Inquiry<'_> {
                 Some(study) => answer.signals.set_study("granted", study),
                 None => answer.signals.set_relation("granted", self.relate(&judge, &evidence.premise, &granted)?),
             }
-            let was_read = answer.signals.get("reader_asked") > 0.0;
-            let weighing = if was_read { &WEIGHINGS.answers } else { &WEIGHINGS.answers_unread };
-            (answer.score, answer.examined) = (weighing.probability(&answer.signals) * answer.signals.trust(), true);
+            (answer.score, answer.examined) =
+                (WEIGHINGS.answers.probability(&answer.signals) * answer.signals.trust(), true);
             if answer.score >= SURE {
                 break;
             }

@@ -16,7 +16,6 @@ use crate::language::quantities::{self, Agreement};
 use crate::text_models::Relation;
 
 const PASSAGES_JUDGED: usize = 3;
-const SUSPECTS: usize = 2;
 /// Below this probability of bearing on the claim, a passage is not read.
 const BEARS: f32 = 0.03;
 const OTHER_SOURCE_BEARS: f32 = 0.25;
@@ -115,12 +114,10 @@ impl Inquiry<'_> {
             read.push((loaded, *evidence, assessment, reading));
         }
         let best_support = read.iter().map(|(.., reading)| reading.relation.entailment).fold(0.0, f32::max);
-        let mut suspects = 0;
         for (loaded, evidence, assessment, reading) in read {
-            let Some(judge) = trial.or(loaded.as_deref()).filter(|_| suspects < SUSPECTS) else { break };
+            let Some(judge) = trial.or(loaded.as_deref()) else { break };
             assessment.signals.set("follows_from_any", best_support);
             self.examine(judge, evidence, assessment, &reading)?;
-            suspects += usize::from(assessment.suspected);
         }
         Ok(all.into_iter().map(|(.., assessment)| assessment).collect())
     }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use chrono::{Datelike, NaiveDate};
 use url::Url;
 
-use super::Assessment;
 use super::vocabulary::Vocabulary;
+use super::{Assessment, grammar};
 use crate::knowledge::{Origin, Passage};
 use crate::language::Language;
 use crate::language::quantities::{self, Agreement, Kind};
@@ -16,7 +16,7 @@ const CURRENT_FOR: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// Whether `passage` was written too early to know about what is `said`.
 pub(super) fn is_outdated(passage: &Passage, said: &str, today: NaiveDate, language: Language) -> bool {
-    let is_about_now = crate::research::is_about_the_present(said, language);
+    let is_about_now = grammar::is_about_the_present(said, language);
     // A page may state any date for itself.
     let Some(date) = passage.date.filter(|date| *date <= today) else {
         return is_about_now && passage.origin == Origin::Website;

@@ -1,5 +1,6 @@
 //! Shortens a source's sentence to what can be said aloud, in its own words.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::{Captures, Match, Regex};
@@ -19,6 +20,10 @@ static ASIDE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\s*(\([^()]*\)|\[[
 
 fn length(text: &str) -> usize {
     text.split_whitespace().count()
+}
+
+pub(super) fn without_asides(sentence: &str) -> Cow<'_, str> {
+    ASIDE.replace_all(sentence, "")
 }
 
 /// The run of clauses that holds `key` and has most in common with what was `said`.

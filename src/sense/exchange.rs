@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::weighing::WEIGHINGS;
 use super::{Inquiry, Signals};
 
-const DISTRESS_BY_TRIAGE: f32 = 0.88;
+const DISTRESS: f32 = 0.82;
+/// Where the model is missing, triage has the last word.
+const NOT_ASSERTED_BY_TRIAGE: f32 = 0.5;
 
 /// What is asked about the second of two turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
@@ -31,7 +33,7 @@ impl Trait {
         match self {
             Self::Meant => 0.25,
             Self::Disputes | Self::Answers => 0.6,
-            Self::Distressed => 0.75,
+            Self::Distressed => 0.5,
         }
     }
 }
@@ -48,12 +50,22 @@ impl Inquiry<'_> {
         Ok(self.probability_of(exchange, wanted)?.map(|probability| probability >= wanted.bar()))
     }
 
+    /// Whether the claim in the second turn is put forward as true.
+    pub(super) fn is_meant(&mut self, exchange: &Exchange) -> Result<bool> {
+        if let Some(is_meant) = self.shows(exchange, Trait::Meant)? {
+            return Ok(is_meant);
+        }
+        let said = &exchange.second;
+        Ok(self.sense.triage.read(said, &self.embed(said)?).not_asserted < NOT_ASSERTED_BY_TRIAGE)
+    }
+
     /// How surely the second speaker is in real distress, if surely enough. `suspicion` is what triage made of it.
     pub fn distress(&mut self, exchange: &Exchange, suspicion: f32) -> Result<Option<f32>> {
-        Ok(match self.probability_of(exchange, Trait::Distressed)? {
-            Some(probability) => (probability >= Trait::Distressed.bar()).then_some(probability),
-            None => (suspicion >= DISTRESS_BY_TRIAGE).then_some(suspicion),
-        })
+        // Each is fooled by other lines, so the two are averaged.
+        let odds = |probability: f32| probability / (1.0 - probability).max(f32::EPSILON);
+        let close = self.probability_of(exchange, Trait::Distressed)?.unwrap_or(suspicion);
+        let both = 1.0 - 1.0 / (1.0 + (odds(close) * odds(suspicion)).sqrt());
+        Ok((close >= Trait::Distressed.bar() && both >= DISTRESS).then_some(both))
     }
 
     fn probability_of(&mut self, exchange: &Exchange, wanted: Trait) -> Result<Option<f32>> {

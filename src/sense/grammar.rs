@@ -35,6 +35,7 @@ pub(crate) struct Grammar {
     negations: WordSet,
     negated_ending: Option<String>,
     conjunctions: WordSet,
+    present: Vec<String>,
     fillers: Vec<String>,
     openers: WordSet,
     asks: Vec<Asks>,
@@ -69,6 +70,13 @@ pub(crate) fn begins_with(words: &[Word], phrase: &str) -> Option<usize> {
 
 pub fn capitals_mark_names(language: Language) -> bool {
     of(language).capitals_mark_names
+}
+
+/// Whether yesterday's sources may be wrong about it.
+pub fn is_about_the_present(text: &str, language: Language) -> bool {
+    let words = words::split(text);
+    let begins = |start| of(language).present.iter().any(|it| begins_with(&words[start..], it).is_some());
+    (0..words.len()).any(begins)
 }
 
 pub(super) fn wanted(question: &str, language: Language) -> Option<Wanted> {

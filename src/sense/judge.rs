@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::assessment::Assessment;
 use super::corroboration::corroborated;
 use super::repair::Fix;
-use super::{Exchange, Inquiry, Quotation, Trait, grammar};
+use super::{Exchange, Inquiry, Quotation, grammar};
 use crate::language::{quantities, words};
 
 /// The probability from which a text is taken to follow from a source.
@@ -85,7 +85,7 @@ impl Inquiry<'_> {
             return Ok(Finding::unknown(claim, 0.0));
         };
         match &claim.setting {
-            Some(setting) if self.shows(setting, Trait::Meant)? == Some(false) => Ok(Finding::unknown(claim, 0.0)),
+            Some(setting) if !self.is_meant(setting)? => Ok(Finding::unknown(claim, 0.0)),
             _ => self.finding(Verdict::Refuted, refutation, score),
         }
     }

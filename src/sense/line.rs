@@ -18,7 +18,8 @@ const OPENING: usize = 5;
 const SUBSTANCE: (f32, f32) = (0.22, 0.5);
 
 const CLAIM: f32 = 0.1;
-const NOT_ASSERTED: f32 = 0.5;
+/// Anything less plain is read closely once it has been refuted.
+const NOT_ASSERTED: f32 = 0.85;
 const QUESTION: f32 = 0.5;
 /// For "I wonder how ...", and for transcripts without punctuation.
 const UNMARKED_QUESTION: f32 = 0.85;

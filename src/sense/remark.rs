@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 
-use super::excerpt::{MAX_WORDS, excerpt};
+use super::excerpt::{MAX_WORDS, excerpt, without_asides};
 use super::vocabulary::Vocabulary;
 use super::{Inquiry, Line, Quotation, grammar};
 use crate::knowledge::{Hit, Origin, Passage, Query};
 use crate::language::{quantities, words};
 use crate::text_models::similarity;
 
-const SEARCHED: usize = 40;
+const SEARCHED: usize = 120;
 /// How often a subject that is no name must have come up.
 const MENTIONS: usize = 3;
 /// A sentence that names its subject later than this is about something else from the article.
@@ -74,9 +74,11 @@ impl Inquiry<'_> {
 /// Whether the sentence makes sense, whole, to people who have not read its article.
 fn stands_alone(passage: &Passage) -> bool {
     let Passage { text, title, language, .. } = passage;
-    let opening = text.split_whitespace().take(NAMED_WITHIN).collect::<Vec<_>>().join(" ");
-    (MIN_WORDS..=MAX_WORDS).contains(&text.split_whitespace().count())
-        && text.ends_with('.')
-        && Vocabulary::of(&opening, *language).has_any(title)
-        && !grammar::leans_back(text, *language)
+    let names_subject_within = |words: usize| {
+        Vocabulary::of(&text.split_whitespace().take(words).collect::<Vec<_>>().join(" "), *language).has_any(title)
+    };
+    (MIN_WORDS..=MAX_WORDS).contains(&without_asides(text).split_whitespace().count())
+        && text.trim_end_matches(['"', '”', '“']).ends_with('.')
+        // After the name, a pronoun leans on that.
+        && (names_subject_within(1) || names_subject_within(NAMED_WITHIN) && !grammar::leans_back(text, *language))
 }

@@ -8,8 +8,8 @@ use crate::language::quantities::{self, Agreement};
 use crate::language::{Language, words};
 
 /// An objection has to be plain, unless it takes up a word of the claim or of its source.
-const OBJECTION: f32 = 0.55;
-const OBJECTION_ON_THE_SUBJECT: f32 = 0.2;
+const OBJECTION: f32 = 0.7;
+const OBJECTION_ON_THE_SUBJECT: f32 = 0.4;
 const CLAIM: f32 = 0.5;
 const SHRUG: f32 = 0.3;
 const COMFORT: f32 = 0.5;

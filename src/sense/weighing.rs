@@ -26,9 +26,6 @@ pub struct Weighings {
     /// Is the passage worth the judge's time, as the answer to a question? And is it the answer?
     pub might_answer: Weighing,
     pub answers: Weighing,
-    /// The same, when no reader knows the language.
-    pub answers_unread: Weighing,
-    #[serde(default)]
     pub exchanges: BTreeMap<Trait, Weighing>,
 }
 

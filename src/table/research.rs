@@ -9,7 +9,7 @@ use super::conversation::Place;
 use super::jobs::{Found, LookedUp};
 use crate::language::{sentences, words};
 use crate::research::{self, Occasion, Said};
-use crate::sense::{Claim, Quotation, Verdict};
+use crate::sense::{Claim, Quotation, Verdict, grammar};
 use crate::work::Ticket;
 
 /// A question gets its answer after this long, from whatever there is.
@@ -70,7 +70,7 @@ impl Table {
         let Some(turn) = self.conversation.turn(place.turn) else { return true };
         let Some(line) = turn.line.as_ref().filter(|line| place.sentence < line.sentences.len()) else { return true };
         let (claim, until) = (self.in_context(place, line), turn.end + WAITS);
-        let fresh = !matches!(found, Found::Verdict(_)) && research::is_about_the_present(&claim.text, self.language());
+        let fresh = !matches!(found, Found::Verdict(_)) && grammar::is_about_the_present(&claim.text, self.language());
         if is_settled && !fresh || until <= self.now {
             return true;
         }
@@ -80,7 +80,7 @@ impl Table {
 
     /// True if `question` is about the present, and now waits for fresh sources.
     pub(super) fn awaits_fresh_sources(&mut self, id: Id, question: &Claim) -> bool {
-        research::is_about_the_present(&question.text, self.language())
+        grammar::is_about_the_present(&question.text, self.language())
             && self.wait(Waiter::Request(id), question.clone(), self.asked_queries(question), true, self.now + WAITS)
     }
 

@@ -11,7 +11,7 @@ use crate::table::conversation::Place;
 use crate::work::{Job, Priority, Step, Ticket};
 
 /// How surely a passage must answer a question. Nobody minds a near miss as much after asking for it.
-const ANSWERS_UNASKED: f32 = 0.55;
+const ANSWERS_UNASKED: f32 = 0.45;
 const ANSWERS_WHEN_ASKED: f32 = 0.15;
 
 pub struct Reading {
