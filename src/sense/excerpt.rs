@@ -48,16 +48,7 @@ pub(super) fn excerpt(sentence: &str, said: &str, key: Option<&str>, language: L
         return grammar::as_sentence(&text);
     }
     let merit = |run: &&str| (has_key(run), said.overlap(run).0);
-    let clauses = grammar::clauses(&text, language);
-    let runs = (0..clauses.len()).flat_map(|first| {
-        let (text, start) = (&text, clauses[first].start);
-        clauses[first..]
-            .iter()
-            .map(move |last| &text[start..last.end])
-            .take_while(|run| length(run) <= MAX_WORDS)
-            .last()
-    });
-    let runs: Vec<&str> = runs.collect();
+    let runs = runs_of_clauses(&text, language);
     let words: Vec<&str> = text.split_whitespace().collect();
     let windows: Vec<String> = words.windows(MAX_WORDS).map(|window| window.join(" ")).collect();
     // Of equals the earliest wins, as it is likeliest to have its subject; whole clauses come before bare windows.
@@ -65,11 +56,37 @@ pub(super) fn excerpt(sentence: &str, said: &str, key: Option<&str>, language: L
     grammar::as_sentence(by_clause.or(windows.iter().map(String::as_str).rev().max_by_key(merit)).unwrap_or_default())
 }
 
+/// The end of a sentence that is too long to quote whole.
+pub(super) fn ending(sentence: &str, language: Language) -> Option<String> {
+    let text = without_asides(sentence);
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let last_words = words[words.len().checked_sub(MAX_WORDS + 1)? + 1..].join(" ");
+    let by_clause = runs_of_clauses(&text, language).into_iter().find(|run| text.ends_with(run));
+    Some(grammar::as_sentence(by_clause.unwrap_or(&last_words)))
+}
+
+/// From each clause on, as many as can be said.
+fn runs_of_clauses(text: &str, language: Language) -> Vec<&str> {
+    let clauses = grammar::clauses(text, language);
+    let longest = |first: usize| {
+        let runs = clauses[first..].iter().map(|last| &text[clauses[first].start..last.end]);
+        runs.take_while(|run| length(run) <= MAX_WORDS).last()
+    };
+    (0..clauses.len()).filter_map(longest).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     const EN: Language = Language::ENGLISH;
+
+    #[test]
+    fn only_a_long_sentence_has_an_ending_of_its_own() {
+        let sentence = format!("It is {}old, and it was modelled on Pisa.", "very ".repeat(28));
+        assert_eq!(ending(&sentence, EN).unwrap(), "And it was modelled on Pisa.");
+        assert_eq!(ending("It leans.", EN), None);
+    }
 
     #[test]
     fn asides_go_unless_they_hold_the_value() {

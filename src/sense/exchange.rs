@@ -32,7 +32,8 @@ impl Trait {
     fn bar(self) -> f32 {
         match self {
             Self::Meant => 0.25,
-            Self::Disputes | Self::Answers => 0.6,
+            Self::Disputes => 0.45,
+            Self::Answers => 0.6,
             Self::Distressed => 0.5,
         }
     }

@@ -8,11 +8,12 @@ use serde::Serialize;
 use super::assessment::Assessment;
 use super::corroboration::corroborated;
 use super::repair::Fix;
-use super::{Exchange, Inquiry, Quotation, grammar};
+use super::{Exchange, Inquiry, Quotation, excerpt, grammar};
 use crate::language::{quantities, words};
 
 /// The probability from which a text is taken to follow from a source.
 pub(super) const FOLLOWS: f32 = 0.8;
+/// A passage with this share of the best one's score refutes the claim too.
 const NEARLY: f32 = 0.75;
 
 #[derive(Clone, Debug, Default)]
@@ -86,8 +87,23 @@ impl Inquiry<'_> {
         };
         match &claim.setting {
             Some(setting) if !self.is_meant(setting)? => Ok(Finding::unknown(claim, 0.0)),
-            _ => self.finding(Verdict::Refuted, refutation, score),
+            _ => self.finding(Verdict::Refuted, refutation, score).and_then(|it| self.quoting_the_point(it)),
         }
+    }
+
+    /// With no value to steer by, the excerpt of a long sentence is its beginning, and the point may come at its end.
+    fn quoting_the_point(&mut self, mut finding: Finding) -> Result<Finding> {
+        let Some(source) = finding.source.as_mut().filter(|_| finding.fix.is_none()) else { return Ok(finding) };
+        let Some(ending) = excerpt::ending(&source.passage.text, source.passage.language) else { return Ok(finding) };
+        let judge = self.judge_for(source.passage.language)?;
+        let mut refutes = |quote: &str| {
+            let premise = format!("{}: {quote}", source.passage.title);
+            anyhow::Ok(self.second_opinion(&judge, &premise, &finding.claim)?.map_or(0.0, |it| it.contradiction))
+        };
+        if refutes(&ending)? > refutes(&source.excerpt)? {
+            source.excerpt = ending;
+        }
+        Ok(finding)
     }
 
     fn finding(&self, verdict: Verdict, assessment: &Assessment, score: f32) -> Result<Finding> {

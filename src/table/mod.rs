@@ -106,6 +106,8 @@ struct Table {
     ticket: Ticket,
     last_id: Id,
     now: Time,
+    /// When it last changed between ambient and wake mode.
+    mode_since: Time,
     effects: Effects,
 }
 
@@ -131,6 +133,7 @@ impl Table {
             ticket: Ticket::default(),
             last_id: 0,
             now: Time::ZERO,
+            mode_since: Time::ZERO,
             effects: Effects::default(),
         }
     }

@@ -236,7 +236,7 @@ impl Table {
 
     /// The sentences of the last minutes, up to and with the one at `place`, oldest first.
     fn recent_talk(&self, place: Place) -> Vec<Said<'_>> {
-        let (lends, mut talk) = (self.mode() == Mode::Ambient, Vec::new());
+        let mut talk = Vec::new();
         let turns = self.conversation.newest_first().skip_while(|turn| turn.id > place.turn);
         for turn in turns.take_while(|turn| turn.id == place.turn || self.now < turn.end + DISCRETION) {
             let mut said: Vec<_> = match &turn.line {
@@ -244,6 +244,8 @@ impl Table {
                 None => sentences::split(&turn.text, self.language()).into_iter().map(|text| (text, None)).collect(),
             };
             said.truncate(if turn.id == place.turn { place.sentence.saturating_add(1) } else { usize::MAX });
+            // What was overheard in wake mode stays private after a switch.
+            let lends = self.mode() == Mode::Ambient && turn.start >= self.mode_since;
             talk.extend(said.into_iter().rev().map(|(text, reading)| Said { text, reading, lends }));
         }
         talk.reverse();

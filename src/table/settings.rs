@@ -93,6 +93,9 @@ impl Table {
             ensure!(!names.is_empty(), "a table needs a persona; name one of: {}", self.roster.names().join(", "));
             (self.seated, self.affinities) = (seat(&self.roster, &names)?, Vec::new());
         }
+        if settings.mode != self.mode() {
+            self.mode_since = self.now;
+        }
         self.for_gates.push(GateEvent::Configured(settings));
         self.run_gates();
         self.emit(Event::State(self.state()));

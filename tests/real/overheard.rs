@@ -44,6 +44,7 @@ fn what_is_true_rounded_personal_or_not_meant_is_left_alone() {
         "My parents climbed the Eiffel Tower in 1995.",
         "The Blackpool Tower was completed in 1894.",
         "When I was little I thought that the Eiffel Tower was in Rome.",
+        "Here's my fake one for the quiz: the Eiffel Tower was completed in 1925. Let's see who falls for it.",
         "Die Zugspitze ist knapp 3000 Meter hoch.",
     ] {
         scene().say(line).play().assert_said(&[]);
@@ -52,7 +53,7 @@ fn what_is_true_rounded_personal_or_not_meant_is_left_alone() {
 
 #[test]
 fn a_correction_is_dropped_when_the_table_makes_it() {
-    for reply in ["No, that was in 1889.", "Hang on, no, I'm mixing that up."] {
+    for reply in ["No, that was in 1889.", "Hang on, no, I'm mixing that up.", "It was up decades before that."] {
         scene().say(FALSE_YEAR).say(reply).play().assert_said(&[]);
     }
 }

@@ -1,7 +1,7 @@
 //! The packed text models against the publishers' weights: expected values come from a separate
 //! forward pass in floats.
 
-use kibitz::text_models::{Embedder, Entailment, Ranker, Relation, similarity};
+use kibitz::text_models::{Embedder, Entailment, Ranker, Reader, Relation, similarity};
 use kibitz_models::{Loadable, Request, Role, Store};
 
 const TOWER: &str = "Der Eiffelturm wurde 1889 zur Weltausstellung fertiggestellt und ist 330 Meter hoch.";
@@ -98,4 +98,16 @@ fn the_multilingual_judge_matches_the_float_model() {
     assert_relation(judge(TOWER, TOWER_HEIGHT), [0.896, 0.084, 0.021]);
     assert_relation(judge(CAPITAL, "Sydney ist die Hauptstadt von Australien."), [0.026, 0.016, 0.957]);
     assert_relation(judge(WALL, "The Ming built part of the wall."), [0.993, 0.006, 0.001]);
+}
+
+#[test]
+fn the_reader_marks_an_answer_only_where_there_is_one() {
+    let reader: Reader = load(Request::new(Role::Reading).language("en"), "tinyroberta-squad2");
+    let extract = |question| reader.extract(question, MEETING).unwrap().unwrap();
+    let answer = extract("To which month was the launch moved?");
+    assert!(answer.text == "March" && answer.margin > 0.0, "{answer:?}");
+    assert!(extract("Who chaired the board last year?").margin < 0.0);
+    for text in odd_texts() {
+        reader.extract(&text, &text).unwrap();
+    }
 }
