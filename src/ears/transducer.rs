@@ -65,7 +65,7 @@ impl Transducer {
                 .split_at_checked(blank + 1)
                 .context("tokens.txt is not this model's; install the model again")?;
             let duration = (0..durations.len()).max_by(|&a, &b| durations[a].total_cmp(&durations[b])).unwrap_or(0);
-            let rests = names.iter().filter(|_| word.len() > 1).filter_map(|name| name.strip_prefix(&word));
+            let rests = names.iter().filter(|_| !word.is_empty()).filter_map(|name| name.strip_prefix(&word));
             let Some(choice) = vocabulary.choose(tokens, &rests.collect::<Vec<_>>()) else {
                 step += duration.max(1);
                 continue;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::mentions::{Mentions, Term, TermKind};
 use crate::language::Language;
+use crate::sense::NOT_ASSERTED;
 use crate::sense::triage::Reading;
 
 const MAX_WORDS: usize = 4;
@@ -22,7 +23,6 @@ const WITH_A_NAME_AND_MORE: f32 = 0.75;
 const WITH_A_NAME: f32 = 0.9;
 const WITH_A_TELLING_WORD: f32 = 0.95;
 const CERTAIN: f32 = 0.98;
-const NOT_ASSERTED: f32 = 0.5;
 const DISTRESSED: f32 = 0.88;
 
 #[derive(Clone, Copy, Debug)]

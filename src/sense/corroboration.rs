@@ -21,10 +21,14 @@ pub(super) fn is_outdated(passage: &Passage, said: &str, today: NaiveDate, langu
     let Some(date) = passage.date.filter(|date| *date <= today) else {
         return is_about_now && passage.origin == Origin::Website;
     };
-    let is_later =
-        |it: &quantities::Quantity| it.kind == Kind::Year && !it.century_open && it.value > date.year().into();
+    let years = |text, language| {
+        let years = quantities::find(text, language).into_iter().filter(|it| it.kind == Kind::Year && !it.century_open);
+        years.map(|year| year.value)
+    };
+    // A source may well look ahead to a year that it names.
+    let known_until = years(&passage.text, passage.language).fold(date.year().into(), f64::max);
     is_about_now && (today - date).to_std().is_ok_and(|age| age > CURRENT_FOR)
-        || quantities::find(said, language).iter().any(is_later)
+        || years(said, language).any(|year| year > known_until)
 }
 
 /// Who stands behind a passage: a document, or a website with all its pages and subdomains.
@@ -111,5 +115,7 @@ mod tests {
         assert!(is_old(Origin::Encyclopedia, Some(2020), "They won the cup in 2024."));
         assert!(!is_old(Origin::Website, Some(2030), now) && !is_old(Origin::Library, None, now));
         assert!(!is_old(Origin::Website, Some(2020), past));
+        let plan = Passage { date: Some(day(2020)), ..passage(Origin::Library, "", "Paris hosts the games in 2024.") };
+        assert!(!is_outdated(&plan, "Rome hosted the games in 2024.", day(2030), EN));
     }
 }

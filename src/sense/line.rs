@@ -19,9 +19,9 @@ const SUBSTANCE: (f32, f32) = (0.22, 0.5);
 
 const CLAIM: f32 = 0.1;
 /// Anything less plain is read closely once it has been refuted.
-const NOT_ASSERTED: f32 = 0.85;
+pub const NOT_ASSERTED: f32 = 0.85;
 const QUESTION: f32 = 0.5;
-/// For "I wonder how ...", and for transcripts without punctuation.
+/// For a sentence with neither a question mark nor a question word.
 const UNMARKED_QUESTION: f32 = 0.85;
 const PLAIN_OBJECTION: f32 = 0.6;
 /// Only worth a closer reading.
@@ -93,15 +93,20 @@ impl Sentence {
         self.text.trim_end().ends_with('?')
     }
 
-    fn is_meant_as_question(&self) -> bool {
-        self.reading.factual_question >= if self.is_question() { QUESTION } else { UNMARKED_QUESTION }
-    }
-
     /// "Does she get free books?" is about somebody's life, however factual it sounds.
     pub fn is_open_question(&self, language: Language) -> bool {
-        let text = &self.text;
-        self.is_meant_as_question()
-            && (grammar::question_word(text, language).is_some() || !referents::has_pronoun(text, language))
+        let has_question_word = grammar::question_word(&self.text, language).is_some();
+        let bar = if self.is_question() || has_question_word && self.is_rather_a_question() {
+            QUESTION
+        } else {
+            UNMARKED_QUESTION
+        };
+        self.reading.factual_question >= bar && (has_question_word || !referents::has_pronoun(&self.text, language))
+    }
+
+    /// The recogniser often leaves the question mark out.
+    fn is_rather_a_question(&self) -> bool {
+        self.reading.factual_question >= QUESTION && self.reading.factual_question > self.reading.claim
     }
 }
 
@@ -109,9 +114,7 @@ impl Line {
     /// Whether `sentence`, one of this line's, is worth the judge's time.
     pub fn claims(&self, sentence: &Sentence) -> bool {
         let meant = sentence.reading.not_asserted.max(self.whole.reading.not_asserted) < NOT_ASSERTED;
-        sentence.reading.claim >= CLAIM
-            && meant
-            && !(sentence.is_meant_as_question() && sentence.reading.factual_question > sentence.reading.claim)
+        sentence.reading.claim >= CLAIM && meant && !sentence.is_rather_a_question()
     }
 
     pub fn join(sentences: &[Sentence]) -> String {

@@ -35,7 +35,7 @@ pub use exchange::{Exchange, Trait};
 pub use grammar::capitals_mark_names;
 pub use inquiry::Inquiry;
 pub use judge::{Claim, Finding, Verdict};
-pub use line::{Line, Sentence, Stretch};
+pub use line::{Line, NOT_ASSERTED, Sentence, Stretch};
 pub use repair::Fix;
 pub use settled::{Cause, DIRECT_RESPONSE};
 pub use signals::Signals;
