@@ -106,6 +106,10 @@ fn add([label, context, text, accept]: [&str; 4], inquiry: &mut Inquiry, cases: 
             .push(case(answers.iter().filter(|it| it.examined).map(|it| row(&it.signals, &it.source)).collect()));
         return Ok(());
     }
+    if label == "false" {
+        // These are meant too, and many are plainer than any in `exchanges/`.
+        add_exchange(["meant", "yes", said.before.last().map_or("", String::as_str), text], inquiry, cases)?;
+    }
     let assessments = inquiry.assess(&said)?;
     // A true claim's passage is not marked, so it is known only where the judge has found it.
     if label != "true" || assessments.iter().any(|it| it.supports) {

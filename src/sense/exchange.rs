@@ -31,7 +31,7 @@ impl Trait {
     /// The probability from which it is taken to hold.
     fn bar(self) -> f32 {
         match self {
-            Self::Meant => 0.25,
+            Self::Meant => 0.4,
             Self::Disputes => 0.45,
             Self::Answers => 0.6,
             Self::Distressed => 0.5,

@@ -68,7 +68,7 @@ fn claims_and_questions_get_their_evidence_and_private_talk_stays_here() {
     assert_one(&claim, "spoke", "1889");
     let source = all(&claim, "spoke", "source")[0];
     assert_eq!(source["address"], format!("{}/en/wiki/Eiffel_Tower", wiki.address));
-    assert_eq!((&source["origin"], &source["date"]), (&json!("encyclopedia"), &json!("2016-01-01")));
+    assert!(source["origin"] == "encyclopedia" && source["date"].is_string(), "{source}");
     assert!(all(&claim, "verdict", "at")[0].as_f64().unwrap() >= 2.6, "a search and a fetch take their time");
     assert_one(&again, "spoke", "1889");
     assert_eq!(all(&again, "indexed", "title"), ["Eiffel Tower"], "each file starts with an empty cache");

@@ -10,8 +10,6 @@ use super::Article;
 use super::loopback::{Loopback, Request, Response};
 use super::search::Index;
 
-const REVISED: &str = "2016-01-01T00:00:00Z";
-
 struct Wiki {
     articles: Vec<Article>,
     index: Index,
@@ -73,7 +71,7 @@ impl Wiki {
             Some(rank) => page["index"] = rank.into(),
             None => {
                 page["extract"] = article.paragraphs.join("\n").into();
-                page["revisions"] = json!([{ "timestamp": REVISED }]);
+                page["revisions"] = json!([{ "timestamp": chrono::Utc::now().format("%FT%TZ").to_string() }]);
             }
         }
         page
