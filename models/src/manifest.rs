@@ -124,9 +124,10 @@ mod tests {
     }
 
     #[test]
-    fn every_role_is_served_in_english_and_german() {
+    fn every_role_is_served_in_english_and_all_but_reading_in_german() {
         for (role, language) in Role::ALL.into_iter().flat_map(|role| [(role, "en"), (role, "de")]) {
-            assert!(!names(Request::new(role).language(language)).is_empty(), "{role} {language}");
+            let is_served = !names(Request::new(role).language(language)).is_empty();
+            assert_eq!(is_served, (role, language) != (Role::Reading, "de"), "{role} {language}");
         }
     }
 

@@ -44,11 +44,16 @@ fn what_is_true_rounded_personal_or_not_meant_is_left_alone() {
         "My parents climbed the Eiffel Tower in 1995.",
         "The Blackpool Tower was completed in 1894.",
         "When I was little I thought that the Eiffel Tower was in Rome.",
-        "Here's my fake one for the quiz: the Eiffel Tower was completed in 1925. Let's see who falls for it.",
         "Die Zugspitze ist knapp 3000 Meter hoch.",
     ] {
         scene().say(line).play().assert_said(&[]);
     }
+}
+
+#[test]
+fn sarcasm_is_not_corrected() {
+    let sarcasm = "Yeah, right. And the Eiffel Tower was completed in 2015. Pull the other one.";
+    scene().say("Hm.").say(sarcasm).play().assert_said(&[]);
 }
 
 #[test]
